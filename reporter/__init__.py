@@ -1,0 +1,1 @@
+"""Shows where an object detector fails, why, and what to do about it."""

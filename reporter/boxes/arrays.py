@@ -1,0 +1,76 @@
+"""Array types, and the few operations on runs of rows that NumPy lacks."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+Floats = NDArray[np.floating[Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+
+NONE = -1
+"""In an array of row numbers: no row."""
+
+
+def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
+    """NaN where the denominator is 0. NaN means undefined everywhere, and is written as null."""
+    with np.errstate(divide="ignore", invalid="ignore"):
+        quotient: Floats = np.where(np.equal(denominator, 0), np.nan, np.divide(numerator, denominator))
+    return quotient
+
+
+def mean_of_defined(values: Floats) -> float:
+    defined = values[~np.isnan(values)]
+    return float(defined.mean()) if len(defined) else np.nan
+
+
+def starts_of(counts: Ints) -> Ints:
+    """Where each run begins, given the runs' lengths, and then where the last one ends."""
+    return np.concatenate([[0], np.cumsum(counts)])
+
+
+def is_run_start(keys: NDArray[Any]) -> Bools:
+    """Marks the first of each run of equal keys."""
+    first = np.ones(len(keys), bool)
+    first[1:] = keys[1:] != keys[:-1]
+    return first
+
+
+def count_up(counts: Ints) -> Ints:
+    """0, 1, ... within each run, given the runs' lengths."""
+    starts = starts_of(counts)
+    return np.arange(starts[-1]) - np.repeat(starts[:-1], counts)
+
+
+def stable_order(keys: Ints) -> Ints:
+    """A stable argsort of keys from 0 to 2**31. Sorting packed values is several times faster."""
+    packed = keys.astype(np.int64) << 32
+    packed |= np.arange(len(keys))
+    packed.sort()
+    packed &= 0xFFFFFFFF
+    return packed
+
+
+def descending_order(groups: Ints, values: Floats) -> Ints:
+    """Rows by group, then by falling value from 0 to 1, then in their own order."""
+    row_bits = len(values).bit_length()
+    value_bits = min(52, 62 - row_bits - int(groups.max(initial=0)).bit_length())
+    packed = ((1 - values) * ((1 << value_bits) - 1)).astype(np.int64)
+    packed |= groups.astype(np.int64) << value_bits
+    packed <<= row_bits
+    packed |= np.arange(len(values))
+    packed.sort()
+    order = packed & ((1 << row_bits) - 1)
+
+    # Values too close for the packed key are put right afterwards; they are rare.
+    packed >>= row_bits
+    ordered = values[order]
+    misplaced = (ordered[1:] > ordered[:-1]) & (packed[1:] == packed[:-1])
+    if misplaced.any():
+        keys = np.unique(packed[1:][misplaced])
+        first = np.searchsorted(packed, keys)
+        lengths = np.searchsorted(packed, keys, side="right") - first
+        rows = np.repeat(first, lengths) + count_up(lengths)
+        order[rows] = order[rows[np.lexsort((-ordered[rows], packed[rows]))]]
+    return order

@@ -1,0 +1,118 @@
+"""What every reader returns and every later step reads: images, objects and predictions as columns."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+
+from reporter.boxes.arrays import Bools, Floats, Ints, stable_order
+
+
+@dataclass(frozen=True)
+class Boxes:
+    """Rows are grouped by ascending image and keep their file order within one, which breaks ties."""
+
+    image: Ints
+    label: Ints
+    xywh: Floats
+    """Float64, shape (rows, 4): left, top, width and height, in pixels of the upright image.
+
+    Widths stay as read, since a trip through corners can push an IoU across a threshold.
+    """
+
+    def __len__(self) -> int:
+        return len(self.image)
+
+    def take(self, rows: Ints | Bools | slice) -> Self:
+        columns = {column.name: getattr(self, column.name) for column in fields(self)}
+        return replace(self, **{name: c[rows] for name, c in columns.items() if isinstance(c, np.ndarray)})
+
+    def grouped_by_image(self) -> Self:
+        return self if (self.image[1:] >= self.image[:-1]).all() else self.take(stable_order(self.image))
+
+    def image_starts(self, images: int) -> Ints:
+        """The rows of image `i` are `starts[i]:starts[i + 1]`."""
+        return np.searchsorted(self.image, np.arange(images + 1, dtype=self.image.dtype))
+
+    def corners(self, rows: Ints | Bools | slice = slice(None)) -> Floats:
+        """x1, y1, x2, y2."""
+        xywh = self.xywh[rows]
+        return np.concatenate([xywh[:, :2], xywh[:, :2] + xywh[:, 2:]], axis=1)
+
+
+@dataclass(frozen=True)
+class Objects(Boxes):
+    """The ground truth."""
+
+    area: Floats
+    """For COCO's size ranges: the file's own figure where it has one, else width times height."""
+    crowd: Bools
+    """A region that is no object to find, and excuses any number of predictions of its class."""
+    difficult: Bools
+    """An object that need not be found, and excuses the prediction that finds it."""
+    track: Ints | None = None
+    """An id that one object keeps along its sequence, or -1."""
+
+    @cached_property
+    def counted(self) -> Bools:
+        return ~(self.crowd | self.difficult)
+
+
+@dataclass(frozen=True)
+class Predictions(Boxes):
+    confidence: Floats
+    """Float64 from 0 to 1. All 1 when the file gives none."""
+    has_confidence: bool = True
+
+
+@dataclass(frozen=True)
+class Images:
+    """Their order breaks ties of confidence: by id for COCO, as in pycocotools, else by name."""
+
+    names: Sequence[str]
+    """Unique paths relative to the image root, with '/'. They come from users' files: never trust one."""
+    size: Floats
+    """Shape (images, 2): upright width and height, NaN where unknown."""
+    fractional: Bools
+    """True where the size is unknown and the boxes are therefore fractions of the image, not pixels."""
+    root: Path | None = None
+    """The folder that `names` start from, or a video file. None without pictures."""
+    sequence: Sequence[str] | None = None
+    """Each image's video or numbered sequence, when all images are frames."""
+    frame: Ints | None = None
+    """Each image's number in its sequence. A video's first frame is 1."""
+    metadata: Mapping[str, Sequence[str | None]] = field(default_factory=dict)
+    """Per column, a value for each image. Numbers are spelled as `float` reads them."""
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+
+@dataclass(frozen=True)
+class Coverage:
+    """For labels that are complete only for some classes of each image, as in LVIS.
+
+    A prediction that finds nothing is a false alarm only if its (image, label) is listed here.
+    """
+
+    image: Ints
+    label: Ints
+
+
+@dataclass(frozen=True)
+class Dataset:
+    """Labels and predictions joined: both index the same images and classes."""
+
+    images: Images
+    classes: Sequence[str]
+    """Unique names. Those that only the predictions use come last."""
+    objects: Objects
+    predictions: Predictions
+    coverage: Coverage | None = None
+    notes: Sequence[str] = ()
+    """What was read and assumed, in sentences that hold no absolute path."""
+    warnings: Sequence[str] = ()
+    """What may make the numbers mislead, likewise."""

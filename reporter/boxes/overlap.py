@@ -1,0 +1,148 @@
+"""The sparse overlap graph: the pairs of boxes in one image whose IoU reaches a floor.
+
+Few pairs touch, so they are found without looking at each. Every 64 boxes of an image's second
+set share one word per grid line, whose bits say which of them start before that line or end after
+it. Four look-ups then give all the boxes that a box can touch, and only those get an exact IoU.
+"""
+
+from dataclasses import dataclass
+from itertools import pairwise
+from typing import Self
+
+import numpy as np
+
+from reporter.boxes.arrays import Bools, Floats, Ints, count_up, is_run_start, starts_of
+from reporter.boxes.dataset import Boxes
+from reporter.workers import Workers
+
+_WORD = 64
+_CELLS = 32
+_LOOKUPS_PER_CHUNK = 32_768  # keeps a chunk's arrays in the processor's cache
+
+
+@dataclass(frozen=True)
+class Overlaps:
+    """Pairs of rows, in no particular order."""
+
+    first: Ints
+    second: Ints
+    iou: Floats
+
+    def __len__(self) -> int:
+        return len(self.iou)
+
+    def take(self, pairs: Ints | Bools) -> Self:
+        rows = np.flatnonzero(pairs) if pairs.dtype == bool else pairs
+        return type(self)(self.first[rows], self.second[rows], self.iou[rows])
+
+
+def intersection(first: Floats, second: Floats) -> Floats:
+    """The area shared by each pair of xywh rows."""
+    (x, y, w, h), (other_x, other_y, other_w, other_h) = first.T, second.T
+    width = np.minimum(x + w, other_x + other_w) - np.maximum(x, other_x)
+    height = np.minimum(y + h, other_y + other_h) - np.maximum(y, other_y)
+    shared: Floats = np.maximum(width, 0) * np.maximum(height, 0)
+    return shared
+
+
+def iou(first: Floats, second: Floats, second_is_region: Bools | None = None) -> Floats:
+    """IoU of each pair of xywh rows; against a region, the share of the first box that lies in it."""
+    shared, area = intersection(first, second), first[:, 2] * first[:, 3]
+    union = area + second[:, 2] * second[:, 3] - shared
+    if second_is_region is not None:
+        union = np.where(second_is_region, area, union)
+    overlap: Floats = np.minimum(shared / np.maximum(union, np.finfo(float).tiny), 1)
+    return overlap
+
+
+def find_overlaps(
+    first: Boxes, second: Boxes, floor: float, workers: Workers, regions: Bools | None = None
+) -> Overlaps:
+    """Every pair with an IoU of at least `floor`, and above 0. `regions` marks rows of `second`."""
+    images = int(max(first.image.max(initial=0), second.image.max(initial=0))) + 1
+    second_starts = second.image_starts(images)
+    first_starts = first.image_starts(images)
+    words = -(-np.diff(second_starts) // _WORD)
+    # Building a word's tables costs about as much as looking them up for a box per cell.
+    lookups = starts_of(words * (np.diff(first_starts) + _CELLS))
+    cuts = np.interp(np.arange(0, lookups[-1], _LOOKUPS_PER_CHUNK), lookups, first_starts).astype(int)
+
+    def search(span: tuple[int, int]) -> Overlaps:
+        start, stop = span
+        low, high = second_starts[first.image[start]], second_starts[first.image[stop - 1] + 1]
+        near = Boxes(first.image[start:stop], first.label[start:stop], first.xywh[start:stop])
+        far = Boxes(second.image[low:high], second.label[low:high], second.xywh[low:high])
+        rows, others = _candidates(near, far, floor)
+        rows += start
+        others += low
+        overlap = iou(
+            first.xywh.take(rows, axis=0),
+            second.xywh.take(others, axis=0),
+            None if regions is None else regions[others],
+        )
+        kept = np.flatnonzero(overlap >= max(floor, np.finfo(float).tiny))
+        return Overlaps(rows[kept], others[kept], overlap[kept])
+
+    empty = Overlaps(np.empty(0, int), np.empty(0, int), np.empty(0))
+    parts = [empty, *workers.map(search, pairwise(np.unique([0, *cuts, len(first)]).tolist()))]
+    return Overlaps(
+        np.concatenate([part.first for part in parts]),
+        np.concatenate([part.second for part in parts]),
+        np.concatenate([part.iou for part in parts]),
+    )
+
+
+def _candidates(first: Boxes, second: Boxes, floor: float) -> tuple[Ints, Ints]:
+    """A superset of the wanted pairs."""
+    if not len(second):
+        return np.empty(0, int), np.empty(0, int)
+    first_image, second_image = first.image - first.image[0], second.image - first.image[0]
+    counts = np.bincount(second_image, minlength=first_image[-1] + 1)
+    words = -(-counts // _WORD)
+    word_starts, place = starts_of(words), count_up(counts)
+    word, bit = word_starts[second_image] + place // _WORD, np.uint64(1) << (place % _WORD).astype(np.uint64)
+    word_first_row = np.flatnonzero(is_run_start(word))
+
+    # One look-up per box of the first set and word of its image.
+    repeats = words[first_image]
+    row = np.repeat(np.arange(len(first)), repeats)
+    row_word = word_starts[first_image[row]] + count_up(repeats)
+    row_table = row_word * _CELLS
+    touching = np.full(len(row), ~np.uint64(0))
+    for axis in (0, 1):
+        begin = second.xywh[:, axis]
+        end = begin + second.xywh[:, axis + 2]
+        origin = np.minimum.reduceat(begin, word_first_row)
+        scale = _CELLS / np.maximum(np.maximum.reduceat(end, word_first_row) - origin, 1e-9)
+        begun, unended = np.zeros((2, len(origin), _CELLS), np.uint64)
+        np.add.at(begun.ravel(), word * _CELLS + _cell(begin, origin[word], scale[word]), bit)
+        np.add.at(unended.ravel(), word * _CELLS + _cell(end, origin[word], scale[word]), bit)
+        begun = begun.cumsum(axis=1)
+        unended = unended[:, ::-1].cumsum(axis=1)[:, ::-1].copy()
+
+        # To reach the floor a partner must cover that share of the box's side, so the ends need no test.
+        start, side = first.xywh[:, axis][row], first.xywh[:, axis + 2][row]
+        margin = side * (floor * 0.999)
+        row_origin, row_scale = origin[row_word], scale[row_word]
+        touching &= begun.take(row_table + _cell(start + side - margin, row_origin, row_scale))
+        touching &= unended.take(row_table + _cell(start + margin, row_origin, row_scale))
+
+    lookup, position = _set_bits(touching)
+    return row[lookup], word_first_row[row_word[lookup]] + position
+
+
+def _cell(coordinate: Floats, origin: Floats, scale: Floats) -> Ints:
+    return ((coordinate - origin) * scale).clip(0, _CELLS - 1).astype(np.int64)
+
+
+def _set_bits(words: Ints) -> tuple[Ints, Ints]:
+    """The word and the position of every bit that is set."""
+    indices, positions = [np.empty(0, int)], [np.empty(0, np.uint8)]
+    index = np.arange(len(words))
+    while len(left := np.flatnonzero(words != 0)):
+        index, words = index[left], words[left]
+        below = words - 1
+        indices.append(index)
+        positions.append(np.bitwise_count(below & ~words))
+        words = words & below
+    return np.concatenate(indices), np.concatenate(positions)

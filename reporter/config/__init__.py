@@ -1,0 +1,1 @@
+"""Typed settings, and loading them from a YAML file, a dict and KEY=VALUE overrides."""

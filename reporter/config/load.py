@@ -1,0 +1,114 @@
+"""Builds `Settings` from a file or a dict, with KEY=VALUE overrides on top."""
+
+import os
+import re
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from reporter.config.secrets import without_secrets
+from reporter.config.settings import ClassSettings, GateSettings, Settings
+from reporter.config.yaml_text import parse_yaml, read_yaml
+from reporter.errors import InputError
+
+Tree = dict[str, Any]
+
+_PATH_KEYS = (
+    "output",
+    "baseline",
+    *(f"data.{key}" for key in ("ground_truth", "predictions", "images", "metadata")),
+    *(f"data.{key}" for key in ("classes", "prediction_classes")),
+)
+# Under these keys come the user's own names, which may hold dots.
+_NAMED_ENTRIES: dict[str, type[BaseModel] | None] = {
+    "matching.per_class": ClassSettings,
+    "gates": GateSettings,
+    "mlflow.tags": None,
+}
+
+
+def is_run_id(text: str) -> bool:
+    return re.fullmatch(r"[0-9a-f]{32}", text) is not None
+
+
+def load_settings(
+    source: str | os.PathLike[str] | Mapping[str, Any] | None = None, overrides: Iterable[str] = ()
+) -> Settings:
+    """Paths come out absolute: those in a file start from its folder, all others from the working folder."""
+    if source is None or isinstance(source, Mapping):
+        origin, tree = "", _anchored(_merged({}, source or {}), Path.cwd())
+    else:
+        path = Path(source)
+        origin, content = f"{path}: ", read_yaml(path) or {}
+        if not isinstance(content, dict):
+            raise InputError(
+                f"{origin}a configuration is a list of `key: value` lines, starting with `data:`."
+            )
+        if "names" in content or "nc" in content:
+            raise InputError(f"{origin}this describes a data set. Give it as data.ground_truth={path}.")
+        tree = _anchored(content, path.parent)
+    for override in overrides:
+        tree = _merged(tree, _anchored(_override_tree(override), Path.cwd()))
+    try:
+        return Settings.model_validate(tree)
+    except ValidationError as error:
+        raise InputError(origin + _explain(error)) from None
+
+
+def _merged(base: Tree, update: Mapping[Any, Any]) -> Tree:
+    merged = dict(base)
+    for key, value in update.items():
+        if isinstance(value, Mapping):
+            below = merged.get(key)
+            value = _merged(below if isinstance(below, dict) and value else {}, value)
+        merged[key] = value
+    return merged
+
+
+def _override_tree(override: str) -> Tree:
+    key, equals, text = override.partition("=")
+    if not equals or not key:
+        raise InputError(f"'{without_secrets(override)}' is not KEY=VALUE. Write it like matching.iou=0.6.")
+    # Plain text is taken whole, so that a path or a title may hold ': ' or ' #'.
+    structured = text.strip()[:1] in ("[", "{", "'", '"') or text.strip() in ("", "null", "~")
+    value = parse_yaml(text, key) if structured else text
+    for part in reversed(_key_parts(key)):
+        value = {part: value}
+    return value  # type: ignore[no-any-return]
+
+
+def _key_parts(key: str) -> list[str]:
+    for parent, entry in _NAMED_ENTRIES.items():
+        if key.startswith(f"{parent}."):
+            rest = key.removeprefix(f"{parent}.")
+            name, _, last = rest.rpartition(".")
+            ends_in_setting = name and entry and last in entry.model_fields
+            return [*parent.split("."), *([name, last] if ends_in_setting else [rest])]
+    return key.split(".")
+
+
+def _anchored(tree: Tree, folder: Path) -> Tree:
+    for key in _PATH_KEYS:
+        section, _, name = key.rpartition(".")
+        holder = tree.get(section) if section else tree
+        value = holder.get(name) if isinstance(holder, dict) else None
+        if isinstance(value, str | os.PathLike) and not (key == "baseline" and is_run_id(str(value))):
+            holder[name] = str((folder / os.path.expanduser(value)).resolve())  # type: ignore[index]  # noqa: PTH111
+    return tree
+
+
+def _explain(error: ValidationError) -> str:
+    problems: dict[str, str] = {}
+    for problem in error.errors():
+        # Pydantic puts the branch of a union that it tried, such as `dict[int,str]`, in the location.
+        key = ".".join(str(part) for part in problem["loc"] if "[" not in str(part))
+        message = problem["msg"].removeprefix("Value error, ").rstrip(".")
+        if problem["type"] in ("model_type", "dict_type"):
+            message = "`key: value` entries belong here"
+        given = problem["input"]
+        value = "" if isinstance(given, dict) else f" is '{without_secrets(str(given))}'"
+        sentence = message if message.endswith("?") else f"{message}."
+        problems.setdefault(key, f"{key}{value}: {sentence}" if key else sentence)
+    return "\n".join(problems.values())

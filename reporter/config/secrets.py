@@ -1,0 +1,12 @@
+"""Keeps the credentials in a URI out of files and messages."""
+
+import re
+
+# A password may itself hold '@' or '/', so everything up to the URI's last '@' goes.
+_USER_INFO = re.compile(r"(?<=://)\S*@")
+_QUERY = re.compile(r"(://[^\s?]*)\?[^\s'\"]*")
+
+
+def without_secrets(text: str) -> str:
+    """The text with the user, password and query of every URI in it left out."""
+    return _QUERY.sub(r"\1", _USER_INFO.sub("", text))

@@ -1,0 +1,166 @@
+"""Every setting, with its type and default. docs/configuration.md describes them."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from reporter.errors import suggest
+
+IOU_PRESETS = {"face": 0.55, "vehicle": 0.5, "dense_small": 0.35, "medical": 0.65}
+
+
+def _number(value: Any) -> float | None:
+    try:
+        return float(value)
+    except (TypeError, ValueError):
+        return None
+
+
+def _iou(value: Any) -> float:
+    number = IOU_PRESETS.get(str(value).lower()) or _number(value)
+    if number is None or not 0 < number <= 1:
+        raise ValueError(f"give a number above 0 and up to 1, or a preset: {', '.join(IOU_PRESETS)}")
+    return number
+
+
+def _confidence(value: Any) -> float | str:
+    if str(value).lower() == "best_f1":
+        return "best_f1"
+    number = _number(value)
+    if number is None or not 0 <= number <= 1:
+        raise ValueError("give a number from 0 to 1, or best_f1")
+    return number
+
+
+def _names(value: Any) -> Any:
+    """Names by id as a mapping, which is how models hold them, or a list."""
+    if isinstance(value, list | tuple):
+        return dict(enumerate(value))
+    return value
+
+
+def _prefix(value: str) -> str:
+    if not re.fullmatch(r"\w[\w.-]{0,39}", value, re.ASCII) or value.endswith("."):
+        raise ValueError("use up to 40 letters, digits, '_', '-' and '.', as it starts file names")
+    return value
+
+
+def _lower(value: Any) -> Any:
+    return value.lower() if isinstance(value, str) else value
+
+
+Iou = Annotated[float, BeforeValidator(_iou)]
+Confidence = Annotated[float | Literal["best_f1"], BeforeValidator(_confidence)]
+Names = Annotated[dict[int, str] | Path, BeforeValidator(_names)]
+Share = Annotated[float, Field(gt=0, le=1)]
+Positive = Annotated[int, Field(gt=0)]
+Protocol = Literal["coco", "voc"]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False, defer_build=True
+    )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _known_keys(cls, given: Any) -> Any:
+        if given is None:  # a heading with nothing under it
+            return {}
+        for key in given if isinstance(given, dict) else ():
+            if key not in cls.model_fields:
+                raise ValueError(f"unknown setting '{key}'. {_nearest_setting(str(key), cls)}")
+        return given
+
+
+class DataSettings(Section):
+    ground_truth: Path | None = None
+    predictions: Path | None = None
+    images: Path | None = None
+    split: str = "val"
+    classes: Names | None = None
+    prediction_classes: Names | None = None
+    ground_truth_columns: str | None = None
+    prediction_columns: str | None = None
+    image_size: tuple[Positive, Positive] | None = None
+    metadata: Path | None = None
+
+
+class ClassSettings(Section):
+    iou: Iou | None = None
+    confidence: Confidence | None = None
+
+
+class MatchingSettings(Section):
+    iou: Iou = 0.5
+    confidence: Confidence = 0.25
+    per_class: dict[str, ClassSettings] = {}
+    protocol: Annotated[Protocol, BeforeValidator(_lower)] = "coco"
+
+
+class TargetSettings(Section):
+    """What the recall-first and precision-first cuts must reach."""
+
+    recall: Share = 0.9
+    precision: Share = 0.9
+
+
+class ReportSettings(Section):
+    title: str | None = None
+    worst_images: Annotated[int, Field(ge=0, le=200)] = 24
+
+
+class GateSettings(Section):
+    min: float | None = None
+    max: float | None = None
+    max_drop: Annotated[float, Field(ge=0)] | None = None
+    max_rise: Annotated[float, Field(ge=0)] | None = None
+
+    @model_validator(mode="after")
+    def _has_a_limit(self) -> Self:
+        if not self.model_dump(exclude_none=True):
+            raise ValueError("a gate needs one of min, max, max_drop and max_rise")
+        return self
+
+
+class MlflowSettings(Section):
+    enabled: bool = True
+    tracking_uri: str | None = Field(default=None, repr=False)
+    experiment: str | None = None
+    run_id: str | None = None
+    step: Annotated[int, Field(ge=0)] | None = None
+    prefix: Annotated[str, AfterValidator(_prefix)] = "diagnosis"
+    model: str | None = None
+    tags: dict[str, str] = {}
+
+
+class Settings(Section):
+    name: Annotated[str, Field(min_length=1, max_length=200)] | None = None
+    data: DataSettings = Field(default_factory=DataSettings)
+    matching: MatchingSettings = Field(default_factory=MatchingSettings)
+    targets: TargetSettings = Field(default_factory=TargetSettings)
+    overlays: Annotated[Literal["worst", "errors", "all", "none"], BeforeValidator(_lower)] = "worst"
+    report: ReportSettings = Field(default_factory=ReportSettings)
+    output: Path | None = None
+    baseline: str | None = None
+    gates: dict[str, GateSettings] = {}
+    mlflow: MlflowSettings = Field(default_factory=MlflowSettings)
+    workers: Positive | None = None
+    cluster: str | None = None
+
+
+def setting_keys(section: type[Section] = Settings) -> list[str]:
+    """The dotted key of every setting."""
+    keys = []
+    for name, field in section.model_fields.items():
+        kind = field.annotation
+        nested = isinstance(kind, type) and issubclass(kind, Section)
+        keys += [f"{name}.{key}" for key in setting_keys(kind)] if nested else [name]  # type: ignore[arg-type]
+    return keys
+
+
+def _nearest_setting(key: str, section: type[Section]) -> str:
+    elsewhere = [known for known in setting_keys() if known.rpartition(".")[2] == key]
+    return f"Did you mean '{elsewhere[0]}'?" if elsewhere else suggest(key, section.model_fields)
