@@ -1,0 +1,1 @@
+"""Everything about pixels: sizes, decoding, measuring and drawing."""

@@ -1,0 +1,44 @@
+"""Resizes, crops and encodes pictures."""
+
+from typing import Any
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from reporter.boxes.arrays import Floats
+
+Picture = NDArray[Any]
+"""Upright, 8 bits a channel: rows by columns by blue, green and red, or rows by columns of grey."""
+
+_LONGEST_JPEG_SIDE = 65_500
+
+
+def shrink(picture: Picture, longest_side: int) -> Picture:
+    """The picture itself if it is small enough."""
+    height, width = picture.shape[:2]
+    scale = longest_side / max(width, height)
+    if scale >= 1:
+        return picture
+    return resize(picture, max(1, round(width * scale)), max(1, round(height * scale)))
+
+
+def resize(picture: Picture, width: int, height: int) -> Picture:
+    method = cv2.INTER_AREA if width < picture.shape[1] else cv2.INTER_LINEAR
+    return cv2.resize(picture, (width, height), interpolation=method)
+
+
+def crop(picture: Picture, corners: Floats) -> Picture:
+    """A view of x1, y1, x2, y2, in the picture's pixels: cut at its edges, and never empty."""
+    height, width = picture.shape[:2]
+    left, top = np.floor(corners[:2]).clip(0, (width - 1, height - 1)).astype(int)
+    right, bottom = np.ceil(corners[2:]).clip((left + 1, top + 1), (width, height)).astype(int)
+    return picture[top:bottom, left:right]
+
+
+def jpeg(picture: Picture, quality: int = 85) -> bytes:
+    """Holds no EXIF, so neither the place where a photo was taken nor a second rotation."""
+    _, encoded = cv2.imencode(
+        ".jpg", shrink(picture, _LONGEST_JPEG_SIDE), [cv2.IMWRITE_JPEG_QUALITY, quality]
+    )
+    return encoded.tobytes()
