@@ -1,0 +1,5 @@
+"""A generated harbour data set and two simulated detectors, for trying the product without data."""
+
+from reporter.demo.project import make_demo, write_scenes
+
+__all__ = ["make_demo", "write_scenes"]

@@ -1,0 +1,86 @@
+"""Two simulated detectors. Each looks at a scene's true boxes and errs in its own ways."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.boxes.arrays import Floats
+from reporter.demo.boats import BARGE, KINDS, MOTORBOAT, SAILBOAT, TRAWLER
+from reporter.demo.scenes import SIZE, Scene
+
+Detection = tuple[int, Floats, float]
+"""A class, corners as fractions of the photo, and a confidence."""
+
+_SMALL_SIDE = 32
+
+
+@dataclass(frozen=True)
+class Detector:
+    name: str
+    weaknesses: str
+    wobble: float
+    """The typical error of a box's edge, as a share of its side."""
+    misses_small: float = 0
+    """This and the rest are chances, for each object or rock that they apply to."""
+    misses_dark: float = 0
+    calls_trawler_motorboat: float = 0
+    fires_on_rock: float = 0
+    doubles_barge: float = 0
+    boxes_sailboat_loosely: float = 0
+
+    def detect(self, scene: Scene, rng: np.random.Generator) -> Iterator[Detection]:
+        for label, corners in zip(scene.labels.tolist(), scene.corners, strict=True):
+            yield from self._on_object(label, corners, scene.darkness, rng)
+        for corners in scene.rocks:
+            if rng.random() < self.fires_on_rock:
+                yield MOTORBOAT, _shaken(corners, 0.04, rng), rng.beta(6, 5)
+        for _ in range(rng.poisson(1.2)):
+            corner = rng.uniform(0, 0.88, 2)
+            stray = np.concatenate([corner, corner + rng.uniform(0.04, 0.12, 2)])
+            yield int(rng.integers(len(KINDS))), stray, 0.01 + 0.9 * rng.beta(1, 12)
+
+    def _on_object(
+        self, label: int, corners: Floats, darkness: float, rng: np.random.Generator
+    ) -> Iterator[Detection]:
+        small = np.prod((corners[2:] - corners[:2]) * SIZE) < _SMALL_SIDE**2
+        seen = 0.98 * (1 - self.misses_small * small) * (1 - self.misses_dark * (darkness > 0.5))
+        box, confidence = _shaken(corners, self.wobble, rng), rng.beta(8, 2)
+        if rng.random() > seen:
+            if rng.random() < 0.5:
+                yield label, box, rng.uniform(0.03, 0.24)
+        elif label == TRAWLER and rng.random() < self.calls_trawler_motorboat:
+            yield MOTORBOAT, box, 0.8 * confidence
+        elif label == SAILBOAT and rng.random() < self.boxes_sailboat_loosely:
+            grown = np.tile(box[2:] - box[:2], 2) * rng.uniform(0.18, 0.4, 4) * (-1, -1, 1, 1)
+            yield label, (box + grown).clip(0, 1), 0.8 * confidence
+        else:
+            yield label, box, confidence
+            if label == BARGE and rng.random() < self.doubles_barge:
+                yield label, _shaken(corners, 0.07, rng), 0.7 * confidence
+
+
+def _shaken(corners: Floats, wobble: float, rng: np.random.Generator) -> Floats:
+    sides = np.tile(corners[2:] - corners[:2], 2)
+    shaken: Floats = (corners + sides * rng.normal(0, wobble, 4).clip(-0.2, 0.2)).clip(0, 1)
+    return shaken
+
+
+DETECTORS = (
+    Detector(
+        "baseline",
+        "misses small objects and those in the dark, and takes trawlers for motorboats",
+        wobble=0.04,
+        misses_small=0.6,
+        misses_dark=0.5,
+        calls_trawler_motorboat=0.3,
+    ),
+    Detector(
+        "candidate",
+        "finds far more, but takes rocks for motorboats, boxes barges twice and sailboats loosely",
+        wobble=0.03,
+        fires_on_rock=0.7,
+        doubles_barge=0.45,
+        boxes_sailboat_loosely=0.14,
+    ),
+)

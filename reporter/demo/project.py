@@ -1,0 +1,119 @@
+"""Writes the demo as a user's project would lie on disk: YOLO labels, predictions and configurations."""
+
+import itertools
+import os
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from reporter.boxes.arrays import Floats
+from reporter.demo.boats import KINDS
+from reporter.demo.detectors import DETECTORS, Detector
+from reporter.demo.scenes import SIZE, Scene, photograph
+from reporter.errors import OutputError
+
+Files = dict[str, bytes]
+"""Contents by relative path."""
+
+_SCENES, _SEED = 240, 7
+
+_CONFIGURATION = """\
+# A simulated detector on generated drone photos of a harbour.
+# It {detector.weaknesses}.
+# Change a setting, then: reporter run {detector.name}.yaml
+name: {detector.name}
+
+data:                                   # paths start from this file
+  ground_truth: data.yaml               # a YOLO data set; COCO JSON and others work too
+  predictions: predictions/{detector.name:<11}  # as Ultralytics saves them with save_txt and save_conf
+  metadata: metadata.csv                # a row per image; each column becomes a slice
+
+matching:
+  iou: 0.5                              # the overlap at which a prediction finds an object
+  confidence: 0.25                      # or best_f1
+  per_class:
+    buoy: {{iou: dense_small}}            # a preset, 0.35: a pixel matters more in a small box
+
+overlays: worst                         # or errors, all, none
+
+report:
+  title: "Harbour watch: {detector.name}"
+"""
+
+
+def make_demo(folder: Path) -> list[Path]:
+    """Writes the demo in a sub-folder, and returns a configuration for each run, the baseline's first.
+
+    No file is ever replaced: where one of an earlier demo has been changed, the next free name is used.
+    """
+    scenes = list(photograph(_SCENES, _SEED))
+    files = _data_set(scenes, "val") | {"data.yaml": _data_yaml(["val"]), "metadata.csv": _metadata(scenes)}
+    for number, detector in enumerate(DETECTORS):
+        files |= _run(detector, scenes, np.random.default_rng([_SEED, _SCENES + number]))
+    homes = (folder / ("harbour" if number == 1 else f"harbour-{number}") for number in itertools.count(1))
+    try:
+        home = next(home for home in homes if _agrees(home, files))
+        _write(home, {name: content for name, content in files.items() if not (home / name).exists()})
+    except OSError as error:
+        raise OutputError(f"Cannot write the demo in {folder}: {error.strerror}.") from error
+    return [home / f"{detector.name}.yaml" for detector in DETECTORS]
+
+
+def write_scenes(
+    folder: Path, count: int, seed: int = 0, size: tuple[int, int] = SIZE, split: str = "val"
+) -> Path:
+    """Writes one split of a YOLO data set, and returns a data.yaml that lists every split in the folder."""
+    _write(folder, _data_set(photograph(count, seed, size), split))
+    _write(folder, {"data.yaml": _data_yaml(sorted(path.name for path in (folder / "images").iterdir()))})
+    return folder / "data.yaml"
+
+
+def _data_set(scenes: Iterable[Scene], split: str) -> Files:
+    files = {}
+    for scene in scenes:
+        files[f"images/{split}/{scene.name}.jpg"] = scene.photo
+        files[f"labels/{split}/{scene.name}.txt"] = _text(map(_yolo_row, scene.labels, scene.corners))
+    return files
+
+
+def _data_yaml(splits: Sequence[str]) -> bytes:
+    names = ", ".join(kind.name for kind in KINDS)
+    return _text([*(f"{split}: images/{split}" for split in splits), f"names: [{names}]"])
+
+
+def _metadata(scenes: Sequence[Scene]) -> bytes:
+    return _text(["image,site,altitude_m", *(f"{s.name}.jpg,{s.site},{s.altitude}" for s in scenes)])
+
+
+def _run(detector: Detector, scenes: Sequence[Scene], rng: np.random.Generator) -> Files:
+    files = {f"{detector.name}.yaml": _CONFIGURATION.format(detector=detector).encode()}
+    for scene in scenes:
+        files[f"predictions/{detector.name}/{scene.name}.txt"] = _text(
+            f"{_yolo_row(label, corners)} {confidence:.4f}"
+            for label, corners, confidence in detector.detect(scene, rng)
+        )
+    return files
+
+
+def _yolo_row(label: int, corners: Floats) -> str:
+    x1, y1, x2, y2 = corners.tolist()
+    return f"{label} {(x1 + x2) / 2:.6f} {(y1 + y2) / 2:.6f} {x2 - x1:.6f} {y2 - y1:.6f}"
+
+
+def _text(lines: Iterable[str]) -> bytes:
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _agrees(home: Path, files: Files) -> bool:
+    """Whether the name is free, or holds an earlier demo whose files are unchanged."""
+    present = [name for name in files if os.path.lexists(home / name)]
+    if not present:
+        return not os.path.lexists(home)
+    return all((home / name).is_file() and (home / name).read_bytes() == files[name] for name in present)
+
+
+def _write(folder: Path, files: Files) -> None:
+    for name, content in files.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        (folder / name).write_bytes(content)
