@@ -1,0 +1,1 @@
+"""The steps joined into jobs, for Python and for the command alike."""

@@ -1,0 +1,55 @@
+"""The main job: read, diagnose, compare, write and log."""
+
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+
+from reporter.api.comparing import with_baseline_and_gates
+from reporter.boxes.dataset import Dataset
+from reporter.config.naming import run_name
+from reporter.config.settings import Settings
+from reporter.diagnose.analysis import analyse
+from reporter.errors import InputError, LoggingError
+from reporter.read import read_dataset
+from reporter.report.contents import Report
+from reporter.report.diagnosis_summary import diagnosis_summary
+from reporter.report.folder import output_folder
+from reporter.tracking.folder import Logged, log_folder
+from reporter.workers import Workers
+
+
+@dataclass(frozen=True)
+class Finished:
+    report: Report
+    folder: Path
+    logged: Logged | LoggingError | None
+    """None when MLflow is turned off."""
+
+
+def run_job(settings: Settings, workers: Workers) -> Finished:
+    from reporter.report.write import (
+        write_report,
+    )  # brings OpenCV and Jinja2, which numbers alone do not need
+
+    refuse_to_replace_baseline(settings.output, settings.baseline)
+    report = build_report(read_dataset(settings.data, workers), settings, workers)
+    with output_folder(
+        settings.output, report.name, partial(write_report, report, workers=workers)
+    ) as folder:
+        try:
+            logged = log_folder(folder, settings.mlflow, workers) if settings.mlflow.enabled else None
+        except LoggingError as error:
+            return Finished(report, folder, error)
+    return Finished(report, folder, logged)
+
+
+def build_report(dataset: Dataset, settings: Settings, workers: Workers) -> Report:
+    name, analysis = run_name(settings), analyse(dataset, settings, workers)
+    return with_baseline_and_gates(
+        Report(name, settings, analysis, diagnosis_summary(analysis, name)), workers
+    )
+
+
+def refuse_to_replace_baseline(output: Path | None, baseline: str | None) -> None:
+    if output and baseline and output.exists() and Path(baseline).exists() and output.samefile(baseline):
+        raise InputError(f"output is {output}, which is the baseline and would be lost. Name another folder.")

@@ -1,0 +1,39 @@
+"""The `[CONFIG] [KEY=VALUE]...` arguments."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from reporter.errors import InputError
+
+if TYPE_CHECKING:
+    from reporter.config.settings import Settings
+
+DEFAULT_CONFIG = Path("reporter.yaml")
+
+config_and_overrides = click.argument("arguments", nargs=-1, metavar="[CONFIG] [KEY=VALUE]...")
+
+
+def settings_from(arguments: Sequence[str]) -> "Settings":
+    """Without a file, reporter.yaml is read, unless the overrides name both inputs themselves."""
+    from reporter.config.load import load_settings
+
+    if arguments and ("=" not in arguments[0] or os.path.isfile(arguments[0])):  # noqa: PTH113
+        settings = load_settings(arguments[0], arguments[1:])
+    else:
+        settings = load_settings(None, arguments)
+        if _missing_inputs(settings) and DEFAULT_CONFIG.is_file():
+            settings = load_settings(DEFAULT_CONFIG, arguments)
+    if missing := _missing_inputs(settings):
+        raise InputError(
+            f"Set {' and '.join(missing)}, in a configuration file or as KEY=VALUE. "
+            "`reporter init PATH` writes a configuration for the data under a folder."
+        )
+    return settings
+
+
+def _missing_inputs(settings: "Settings") -> list[str]:
+    return [f"data.{key}" for key in ("ground_truth", "predictions") if getattr(settings.data, key) is None]

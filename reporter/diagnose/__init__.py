@@ -1,0 +1,1 @@
+"""Why the model fails, and what to do about it."""

@@ -1,0 +1,37 @@
+"""The order in which predictions are matched and AP is summed."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.boxes.arrays import Ints, descending_order, is_run_start, stable_order, starts_of
+from reporter.boxes.dataset import Predictions
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Predictions by class, then falling confidence, then image, then file order."""
+
+    order: Ints
+    """The prediction at each rank."""
+    rank: Ints
+    """The rank of each prediction."""
+    class_starts: Ints
+    """The first rank of each class, and then the number of predictions."""
+    place: Ints
+    """By rank: how many predictions of the same image and class come earlier."""
+
+
+def rank_predictions(predictions: Predictions, classes: int) -> Ranking:
+    order = descending_order(predictions.label, predictions.confidence)
+    rows = np.arange(len(order), dtype=np.int32)
+    rank, place = np.empty_like(rows), np.empty_like(rows)
+    rank[order] = rows
+    counts = np.bincount(predictions.label, minlength=classes)
+
+    # Ranks by image lie in the same runs as the predictions' own rows, which are grouped by image.
+    by_image = stable_order(predictions.image[order])
+    label = np.repeat(np.arange(classes, dtype=np.int32), counts)[by_image]
+    starts_group = is_run_start(predictions.image) | is_run_start(label)
+    place[by_image] = rows - np.maximum.accumulate(rows * starts_group)
+    return Ranking(order, rank, starts_of(counts), place)

@@ -1,0 +1,53 @@
+"""The confusion matrix. Its diagonal is TP, and only leftover FPs pair with leftover FNs."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.boxes.arrays import NONE, Ints, descending_order, stable_order
+from reporter.match.greedy import assign
+from reporter.measure.counts import Status
+from reporter.measure.evaluation import Evaluation
+
+
+@dataclass(frozen=True)
+class Confusion:
+    """The cells that are not 0, largest first. The label after the last class is the background.
+
+    A true class's cells add up to its objects, and a predicted class's to its TP and FP.
+    """
+
+    true: Ints
+    predicted: Ints
+    count: Ints
+    mistaken_object: Ints
+    """Per prediction: the missed object of another class that it is paired with, or NONE."""
+    mistaken_by: Ints
+    """Per object: the reverse."""
+
+
+def confusion_of(evaluation: Evaluation) -> Confusion:
+    objects, predictions = evaluation.dataset.objects, evaluation.dataset.predictions
+    verdicts, background = evaluation.verdicts, len(evaluation.dataset.classes)
+    wrong, missed = verdicts.predictions == Status.FP, verdicts.objects == Status.FN
+    pairs = evaluation.matching.overlaps
+    pairs = pairs.take(wrong[pairs.first])
+    true = objects.label[pairs.second]
+    close = pairs.iou >= evaluation.matching.iou[true]
+    pairs = pairs.take(missed[pairs.second] & close & (true != predictions.label[pairs.first]))
+
+    pairs = pairs.take(stable_order(pairs.second))
+    pairs = pairs.take(descending_order(pairs.first, pairs.iou))
+    pairs = pairs.take(np.argsort(-predictions.confidence[pairs.first], kind="stable"))
+    pairs = pairs.take(assign(pairs.first, pairs.second, np.ones(len(pairs), np.int64)) != 0)
+    mistaken_object, mistaken_by = np.full(len(predictions), NONE, np.int32), np.full(len(objects), NONE)
+    mistaken_object[pairs.first], mistaken_by[pairs.second] = pairs.second, pairs.first
+
+    seen_as = np.where(missed, background, objects.label)
+    seen_as[pairs.second] = predictions.label[pairs.first]
+    side = np.int64(background + 1)
+    stray = predictions.label[wrong & (mistaken_object == NONE)]
+    cells = np.concatenate([(objects.label * side + seen_as)[objects.counted], background * side + stray])
+    cell, count = np.unique(cells, return_counts=True)
+    order = np.argsort(-count, kind="stable")
+    return Confusion(cell[order] // side, cell[order] % side, count[order], mistaken_object, mistaken_by)

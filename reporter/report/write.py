@@ -1,0 +1,32 @@
+"""Calls every writer on an empty folder."""
+
+from pathlib import Path
+
+from reporter.config.dump import settings_yaml
+from reporter.report.compare_page.write import write_comparison
+from reporter.report.contents import Report
+from reporter.report.overlays import write_overlays
+from reporter.report.page.render import render_page
+from reporter.report.review import write_review
+from reporter.report.summary import as_json
+from reporter.report.tables import write_tables
+from reporter.report.text import report_text, summary_markdown
+from reporter.workers import Workers
+
+
+def write_report(report: Report, folder: Path, workers: Workers) -> None:
+    page = render_page(report, workers)
+    write_overlays(report, page.images, folder, workers)
+    write_tables(report, folder)
+    write_review(report, folder)
+    if report.comparison:
+        write_comparison(report.comparison, report.gates, folder, workers)
+    texts = {
+        "report.html": page.html,
+        "report.txt": report_text(report),
+        "summary.md": summary_markdown(report),
+        "summary.json": as_json(report.summary),
+        "config.yaml": settings_yaml(report.settings.model_copy(update={"name": report.name})),
+    }
+    for name, text in texts.items():
+        (folder / name).write_text(text, encoding="utf-8", newline="\n")
