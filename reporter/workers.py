@@ -42,6 +42,14 @@ class Workers:
         with closing(_Threads(self.threads or available_cores())) as executor:
             yield from _in_order(executor, work, tasks)
 
+    def both(self, first: Callable[[], Task], second: Callable[[], Result]) -> tuple[Task, Result]:
+        """Two independent steps, side by side if there is a thread for each."""
+        if (self.threads or available_cores()) == 1:
+            return first(), second()
+        with ThreadPoolExecutor(1) as pool:
+            other = pool.submit(second)
+            return first(), other.result()
+
     def spread(self, work: Callable[[Task], Result], tasks: Iterable[Task]) -> Iterator[Result]:
         """Like `map`, but on the cluster if there is one. The work and the tasks must pickle."""
         if not self.cluster:

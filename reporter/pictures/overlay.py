@@ -1,0 +1,195 @@
+"""Draws boxes, labels and a legend on a picture."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import lru_cache
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+
+from reporter.boxes.arrays import Floats, Ints, count_up
+from reporter.pictures.encode import Picture, shrink
+from reporter.pictures.lettering import Colour, Lettering, tag
+from reporter.pictures.placing import Placer
+
+
+class Mark(IntEnum):
+    """The first has first claim to a label, and is drawn on top."""
+
+    FN = 0
+    FP = 1
+    TP = 2
+    IGNORED = 3
+
+
+@dataclass(frozen=True)
+class Marks:
+    """One picture's boxes, by ascending `Mark` and then by their claim to a label."""
+
+    kind: Ints
+    corners: Floats
+    confidence: Floats
+    """NaN for none."""
+    names: Sequence[Lettering]
+
+
+class _Style(NamedTuple):
+    colour: Colour
+    contrast: Colour
+    """For the text on a label, and the rim that keeps a line visible on a background like its own."""
+    meaning: str
+
+
+_BLACK, _WHITE = (0, 0, 0), (255, 255, 255)
+_STYLES = {
+    Mark.TP: _Style((0, 255, 0), _BLACK, "TP (found)"),
+    Mark.FP: _Style((255, 0, 0), _WHITE, "FP (false alarm)"),
+    Mark.FN: _Style((0, 0, 255), _WHITE, "FN (missed)"),
+    Mark.IGNORED: _Style((160, 160, 160), _BLACK, "ignored"),
+}
+_USUAL_SIDE = 560  # of a square picture on which lines are 2 pixels thick and labels 16 high
+_MOST_LABELS = 1000
+
+
+def draw_overlay(picture: Picture, marks: Marks) -> None:
+    """Draws on the picture itself, which keeps its size. Corners are in its pixels."""
+    height, width = picture.shape[:2]
+    scale = math.sqrt(width * height) / _USUAL_SIDE
+    box_scale = _box_scale(scale, marks.corners)
+    line, label_height = 2 * max(1, round(box_scale)), 2 * max(6, round(8 * box_scale))
+    boxes = _outer_edges(marks.corners, line, width, height)
+    starts = np.searchsorted(marks.kind, range(len(Mark) + 1)).tolist()
+    by_kind = {kind: boxes[starts[kind] : starts[kind + 1]] for kind in Mark}
+
+    placer = Placer(width, height, label_height)
+    legend = _legend(tuple(len(by_kind[kind]) for kind in _STYLES), 2 * max(6, round(8 * scale)), width)
+    left, top = _clearest_corner(boxes, legend, width, height)
+    placer.take(left, top, left + legend.shape[1], top + legend.shape[0])
+    _paste(picture, legend, left, top)
+    _draw_boxes(picture, by_kind, line)
+    _draw_labels(picture, marks, boxes, label_height, placer)
+
+
+def _box_scale(scale: float, corners: Floats) -> float:
+    """Finer on a large picture of small objects, which lines to its own scale would bury."""
+    if scale < 1.5 or not len(corners):
+        return scale
+    usual_side = float(np.median((corners[:, 2:] - corners[:, :2]).mean(axis=1)))
+    return min(scale, max(1, scale / 4, usual_side / 20))
+
+
+def _outer_edges(corners: Floats, line: int, width: int, height: int) -> Ints:
+    """Kept inside the picture. Even, since JPEG stores one colour for every two by two pixels."""
+    last = (max(width - line, 0), max(height - line, 0)) * 2
+    bands = (corners - (line - 2) / 2).clip(0, last).astype(np.int32) & ~1
+    bands[:, 2:] += line
+    return bands
+
+
+def _draw_boxes(picture: Picture, by_kind: dict[Mark, Ints], line: int) -> None:
+    """As strands one pixel wide, which draw faster than thick lines and keep square corners."""
+    rim = max(1, line // 3)
+    strands = {
+        kind: (_dashed if kind == Mark.FN else _solid)(boxes, line, rim)
+        for kind, boxes in reversed(by_kind.items())
+        if len(boxes)
+    }
+    # All rims go first, so that none hides the colour of another box.
+    for kind, each in strands.items():
+        cv2.polylines(picture, each[:rim].reshape(-1, *each.shape[2:]), False, _STYLES[kind].contrast)
+    for kind, each in strands.items():
+        cv2.polylines(picture, each[rim:].reshape(-1, *each.shape[2:]), False, _STYLES[kind].colour)
+
+
+def _solid(boxes: Ints, line: int, rim: int) -> Picture:
+    """Shape (strands from the outside in, boxes, points, 2)."""
+    return boxes[:, ((0, 1), (2, 1), (2, 3), (0, 3), (0, 1))] + _insets(line, rim)
+
+
+@lru_cache
+def _insets(line: int, rim: int) -> Ints:
+    inward = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1), (1, 1)])
+    return (np.arange(-rim, line)[:, None, None, None] * inward - (inward < 0)).astype(np.int32)
+
+
+def _dashed(boxes: Ints, line: int, rim: int) -> Picture:
+    """Shape (strands from the outside in, dashes, 2, 2). A side starts and ends on a dash."""
+    dash, gap = 4 * line, 2 * line
+    # The sides are top, left, bottom and right.
+    start, end, across = boxes[:, (0, 2, 1, 1, 3, 0, 0, 2, 3, 1, 3, 2)].reshape(-1, 3).T
+    span = end - start + gap
+    counts = np.maximum(2, (span + dash // 2) // (dash + gap))
+    side = np.repeat(np.arange(len(counts)), counts)
+    steps = count_up(counts)[:, None] + (0, 1)
+    along = (start[side, None] + steps * (span / counts)[side, None] + 1) // 2 * 2 - (0, gap + 1)
+    along = along.clip(start[side, None], end[side, None] - 1)
+    depth = np.arange(-rim, line)[:, None]
+    across = (across[side] + np.where(side & 2, -1 - depth, depth))[..., None]
+    upright = (side & 1)[:, None]
+    dashes = np.empty((rim + line, len(side), 2, 2), np.int32)
+    dashes[..., 0], dashes[..., 1] = np.where(upright, across, along), np.where(upright, along, across)
+    return dashes
+
+
+def _draw_labels(picture: Picture, marks: Marks, boxes: Ints, height: int, placer: Placer) -> None:
+    places = boxes.tolist()
+    for box in places:
+        if (box[2] - box[0]) * (box[3] - box[1]) < (3 * height) ** 2:
+            placer.keep_visible(box)
+    rows = zip(
+        places[:_MOST_LABELS], marks.kind.tolist(), marks.names, marks.confidence.tolist(), strict=False
+    )
+    for box, kind, name, confidence in rows:
+        if placer.full:
+            return
+        colour, contrast, _ = _STYLES[kind]
+        words = [name] if math.isnan(confidence) else [name, f"{confidence:.2f}"]
+        tags = [tag(word, height, contrast, colour) for word in words]
+        if spot := placer.place(box, sum(each.shape[1] for each in tags), insist=kind <= Mark.FP):
+            left, top = spot
+            for each in tags:
+                _paste(picture, each, left, top)
+                left += each.shape[1]
+
+
+def _paste(picture: Picture, piece: Picture, left: int, top: int) -> None:
+    area = picture[top : top + piece.shape[0], left : left + piece.shape[1]]
+    area[:] = piece[: area.shape[0], : area.shape[1]]
+
+
+def _legend(counts: tuple[int, ...], height: int, most_width: int) -> Picture:
+    """Each colour's meaning and count; only the initials on a narrow picture."""
+    shown = [
+        (kind, count) for kind, count in zip(_STYLES, counts, strict=True) if count or kind != Mark.IGNORED
+    ]
+    brief = most_width < 34 * height
+    return shrink(np.hstack([_legend_entry(kind, count, height, brief) for kind, count in shown]), most_width)
+
+
+@lru_cache(maxsize=256)
+def _legend_entry(kind: Mark, count: int, height: int, brief: bool) -> Picture:
+    meaning = _STYLES[kind].meaning
+    text = tag(f"{meaning.split()[0] if brief else meaning}: {count:,}", height, _BLACK, _WHITE)
+    unit = 2 * max(1, round(height / 16))
+    swatch = np.full((height, 13 * unit, 3), 255, np.uint8)
+    top = (height // 2 - unit) & ~1
+    swatch[top : top + 2 * unit, 3 * unit :] = _STYLES[kind].colour
+    if kind == Mark.FN:
+        swatch[:, 7 * unit : 9 * unit] = _WHITE
+    return cv2.copyMakeBorder(
+        np.hstack([swatch, text]), unit, unit, 0, unit, cv2.BORDER_CONSTANT, value=_WHITE
+    )
+
+
+def _clearest_corner(boxes: Ints, legend: Picture, width: int, height: int) -> tuple[int, int]:
+    """Where the legend would hide least of the boxes, each counted by the share of it that is hidden."""
+    rows, columns = legend.shape[:2]
+    right, bottom = (width - columns) & ~1, max(0, height - rows) & ~1
+    spots = np.array([(0, bottom), (right, bottom), (0, 0), (right, 0)])[:, None]
+    sides = np.minimum(boxes[:, 2:], np.add(spots, (columns, rows))) - np.maximum(boxes[:, :2], spots)
+    hidden = (np.maximum(sides, 0) / (boxes[:, 2:] - boxes[:, :2])).prod(axis=2).sum(axis=1)
+    left, top = spots[hidden.argmin(), 0].tolist()
+    return left, top

@@ -1,0 +1,174 @@
+"""Writes overlays/, patterns/ and showcase/: the chosen images with what became of their boxes."""
+
+import heapq
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from reporter.boxes.arrays import Floats, Ints
+from reporter.boxes.dataset import Dataset
+from reporter.errors import examples
+from reporter.measure.counts import Status
+from reporter.measure.evaluation import Evaluation
+from reporter.pictures.encode import Picture, jpeg
+from reporter.pictures.lettering import Lettering, letter
+from reporter.pictures.overlay import Mark, Marks, draw_overlay
+from reporter.pictures.source import extents, map_pictures, onto_picture
+from reporter.report.contents import Report
+from reporter.report.overlay_names import name_digest, overlay_paths
+from reporter.workers import Workers
+
+SHOWCASE_INDEX = "showcase/index.json"
+"""From an image's name to the path of its overlay in the output folder."""
+
+_SHOWCASE_IMAGES = 16
+_MARKS = np.zeros(len(Status), np.int8)
+_MARKS[[Status[mark.name] for mark in Mark]] = list(Mark)
+
+
+@dataclass(frozen=True)
+class Overlays:
+    files: Mapping[int, str]
+    """Per image in overlays/, its path from the output folder, with '/'."""
+    warnings: Sequence[str]
+
+
+@dataclass(frozen=True)
+class _Drawn:
+    """The boxes to draw, by image and then in the order of `Marks`."""
+
+    image: Ints
+    label: Ints
+    kind: Ints
+    corners: Floats
+    confidence: Floats
+
+
+def write_overlays(report: Report, shown: Iterable[int], folder: Path, workers: Workers) -> Overlays:
+    """`shown` are the images that the report shows. `folder` is new, and holds nothing of the user's."""
+    evaluation, images = report.analysis.evaluation, report.analysis.evaluation.dataset.images
+    if report.settings.overlays == "none" or images.root is None:
+        return Overlays({}, [])
+    homes = _homes(report, shown)
+    chosen = sorted(homes)
+    paths = overlay_paths(images.names, chosen)
+    drawn = _drawn_boxes(evaluation, chosen)
+    names, warnings = _letter_classes(evaluation.dataset.classes, np.unique(drawn.label).tolist())
+
+    tasks = _tasks(drawn, names, extents(images), chosen)
+    written = []
+    for image, content in map_pictures(images, tasks, _overlay, workers, "Drawing", total=len(chosen)):
+        if content is not None:
+            _write([folder / home / paths[image] for home in homes[image]], content)
+            written.append(image)
+
+    def files_in(home: str) -> dict[int, str]:
+        return {image: f"{home}/{paths[image]}" for image in written if home in homes[image]}
+
+    if showcase := files_in("showcase"):
+        index = {images.names[image]: path for image, path in showcase.items()}
+        (folder / SHOWCASE_INDEX).write_text(json.dumps(index, indent=2), encoding="ascii", newline="\n")
+    unread = [images.names[image] for image in sorted(set(chosen) - set(written))]
+    return Overlays(files_in("overlays"), [*warnings, *_unread_warning(unread)])
+
+
+def _homes(report: Report, shown: Iterable[int]) -> dict[int, list[str]]:
+    """For each image to draw, the folders that hold it."""
+    evaluation, mode = report.analysis.evaluation, report.settings.overlays
+    most = report.settings.report.worst_images if mode == "worst" else None
+    patterns = {f"patterns/{kind}": rows[:most].tolist() for kind, rows in report.analysis.patterns.items()}
+    members = {
+        "overlays": _chosen(evaluation, mode, shown).union(*patterns.values()),
+        **patterns,
+        "showcase": _showcase(evaluation.dataset),
+    }
+    homes = defaultdict(list)
+    for home, images in members.items():
+        for image in set(images):
+            homes[image].append(home)
+    return homes
+
+
+def _chosen(evaluation: Evaluation, mode: str, shown: Iterable[int]) -> set[int]:
+    if mode == "all":
+        return set(range(len(evaluation.dataset.images)))
+    if mode == "errors":
+        counts = evaluation.verdicts.by_image
+        return set(np.flatnonzero(counts.fp + counts.fn).tolist())
+    return set(map(int, shown))
+
+
+def _showcase(dataset: Dataset) -> list[int]:
+    """A sample of the labelled images, by their names alone: the same for every run, and as the set grows."""
+    labelled, names = np.unique(dataset.objects.image).tolist(), dataset.images.names
+    return heapq.nsmallest(_SHOWCASE_IMAGES, labelled, key=lambda image: name_digest(names[image]))
+
+
+def _drawn_boxes(evaluation: Evaluation, chosen: list[int]) -> _Drawn:
+    """Every prediction that counts, and every object that none of them stands for."""
+    dataset, verdicts = evaluation.dataset, evaluation.verdicts
+    objects, predictions = dataset.objects, dataset.predictions
+    wanted = np.zeros(len(dataset.images), bool)
+    wanted[chosen] = True
+    unfound = np.flatnonzero(wanted[objects.image] & (verdicts.objects != Status.TP))
+    kept = np.flatnonzero(wanted[predictions.image] & (verdicts.predictions != Status.BELOW))
+
+    image = np.concatenate([objects.image[unfound], predictions.image[kept]])
+    label = np.concatenate([objects.label[unfound], predictions.label[kept]])
+    kind = _MARKS[np.concatenate([verdicts.objects[unfound], verdicts.predictions[kept]])]
+    corners = np.concatenate([objects.corners(unfound), predictions.corners(kept)])
+    confidence = np.full(len(image), np.nan)
+    if predictions.has_confidence:
+        confidence[len(unfound) :] = predictions.confidence[kept]
+    order = np.lexsort((-np.nan_to_num(confidence, nan=2), kind, image))
+    return _Drawn(image[order], label[order], kind[order], corners[order], confidence[order])
+
+
+def _letter_classes(classes: Sequence[str], labels: list[int]) -> tuple[dict[int, Lettering], list[str]]:
+    names = {label: name for label in labels if (name := letter(classes[label]) or letter(f"#{label}"))}
+    numbered = [f"#{label} = {classes[label]}" for label in labels if letter(classes[label]) is None]
+    warning = (
+        "No font on this machine can draw some class names, so the overlays show their numbers, which count "
+        f"the rows of tables/classes.csv from 0: {examples(numbered, 12)}. Install a font for the script, "
+        "such as Noto Sans; Arabic, Hebrew and Indic scripts also need the FriBiDi library."
+    )
+    return names, [warning] if numbered else []
+
+
+def _tasks(
+    drawn: _Drawn, names: Mapping[int, Lettering], sizes: Floats, chosen: list[int]
+) -> Iterator[tuple[int, tuple[Marks, Floats]]]:
+    ends = np.searchsorted(drawn.image, chosen, side="right").tolist()
+    for image, rows in zip(chosen, map(slice, [0, *ends], ends), strict=True):
+        lettered = [names[label] for label in drawn.label[rows].tolist()]
+        marks = Marks(drawn.kind[rows], drawn.corners[rows], drawn.confidence[rows], lettered)
+        yield image, (marks, sizes[image])
+
+
+def _overlay(picture: Picture, task: tuple[Marks, Floats]) -> bytes:
+    marks, extent = task
+    draw_overlay(picture, replace(marks, corners=onto_picture(marks.corners, extent, picture)))
+    return jpeg(picture)
+
+
+def _write(paths: list[Path], content: bytes) -> None:
+    """Writes the first, and links the others to it."""
+    for path in paths:
+        if not path.parent.is_dir():
+            path.parent.mkdir(parents=True)
+    paths[0].write_bytes(content)
+    for path in paths[1:]:
+        try:
+            path.hardlink_to(paths[0])
+        except OSError:  # not every file system has hard links
+            path.write_bytes(content)
+
+
+def _unread_warning(names: list[str]) -> list[str]:
+    # A name may be a whole path, which a report that is passed around should not give away.
+    files = [name.rpartition("/")[2] if Path(name).is_absolute() else name for name in names]
+    return [f"These images are missing or broken, and have no overlay: {examples(files)}."] if names else []
