@@ -1,0 +1,1 @@
+"""Two runs side by side, and the limits that a run must keep."""
