@@ -13,7 +13,11 @@ import numpy as np
 
 from reporter.boxes.arrays import Bools, Floats, Ints, count_up, is_run_start, starts_of
 from reporter.boxes.dataset import Boxes
+from reporter.errors import InputError
 from reporter.workers import Workers
+
+MOST_PAIRS = 20_000_000
+"""Beyond twenty overlaps per box. Real scenes have about two per box."""
 
 _WORD = 64
 _CELLS = 32
@@ -83,8 +87,15 @@ def find_overlaps(
         kept = np.flatnonzero(overlap >= max(floor, np.finfo(float).tiny))
         return Overlaps(rows[kept], others[kept], overlap[kept])
 
-    empty = Overlaps(np.empty(0, int), np.empty(0, int), np.empty(0))
-    parts = [empty, *workers.map(search, pairwise(np.unique([0, *cuts, len(first)]).tolist()))]
+    parts, allowed = [Overlaps(np.empty(0, int), np.empty(0, int), np.empty(0))], MOST_PAIRS + 20 * len(first)
+    for part in workers.map(search, pairwise(np.unique([0, *cuts, len(first)]).tolist())):
+        parts.append(part)
+        allowed -= len(part)
+        if allowed < 0:
+            raise InputError(
+                f"Over {MOST_PAIRS:,} pairs of boxes lie on top of each other. Check that each box names "
+                "its own image, and save the predictions after non-maximum suppression."
+            )
     return Overlaps(
         np.concatenate([part.first for part in parts]),
         np.concatenate([part.second for part in parts]),

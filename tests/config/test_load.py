@@ -1,0 +1,94 @@
+from pathlib import Path
+
+import pytest
+
+from reporter.config.dump import settings_yaml
+from reporter.config.load import load_settings
+from reporter.config.naming import run_name
+from reporter.errors import InputError
+
+
+def config_file(text, encoding="utf-8"):
+    path = Path("project/run.yaml").resolve()
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(text, encoding=encoding)
+    return path
+
+
+def test_paths_start_from_the_file_or_from_the_shell():
+    path = config_file("data: {ground_truth: labels, predictions: old}\nbaseline: before")
+    settings = load_settings(path, ["data.predictions=new: run #2"])
+    assert settings.data.ground_truth == path.parent / "labels"
+    assert settings.baseline == str(path.parent / "before")
+    assert settings.data.predictions == Path("new: run #2").resolve()
+    assert load_settings(path, ["baseline=" + "0" * 32]).baseline == "0" * 32
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_class_names_stay_text(encoding):
+    text = "data:\n  classes: [no, 1, 007, 1.10, 行人]\nmatching:\n  per_class:\n    no: {iou: face}\n"
+    settings = load_settings(config_file(text, encoding))
+    assert list(settings.data.classes.values()) == ["no", "1", "007", "1.10", "行人"]
+    assert settings.matching.per_class["no"].iou == 0.55
+
+
+def test_overrides_reach_names_with_dots_and_keep_their_neighbours():
+    settings = load_settings(
+        {"matching": {"per_class": {"v1.2": {"confidence": 0.4}}}},
+        ["matching.per_class.v1.2.iou=medical", "gates.classes.v1.2.ap.min=0.5", "gates.overall.fp={max: 3}"],
+    )
+    assert settings.matching.per_class["v1.2"].model_dump() == {"iou": 0.65, "confidence": 0.4}
+    assert (settings.gates["classes.v1.2.ap"].min, settings.gates["overall.fp"].max) == (0.5, 3)
+
+
+@pytest.mark.parametrize(
+    ("override", "message"),
+    [
+        ("matching.confidense=0.5", "Did you mean 'confidence'"),
+        ("iou=0.5", "Did you mean 'matching.iou'"),
+        ("matching.iou=50", "matching.iou is '50': give a number above 0 and up to 1"),
+        ("matching.confidence=nan", "from 0 to 1, or best_f1"),
+        ("overlays=some", "'worst', 'errors', 'all' or 'none'"),
+        ("gates.overall.recall={}", "needs one of min"),
+        ("mlflow.prefix=../up", "starts file names"),
+        ("matching=0.5", "entries belong here"),
+        ("matching.iou", "not KEY=VALUE"),
+    ],
+)
+def test_a_mistake_names_its_cure(override, message):
+    with pytest.raises(InputError, match=message):
+        load_settings(None, [override])
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [("data:\n\tsplit: val", "line 2"), ("- a", "key: value"), ("names: [cat]", "data.ground_truth=")],
+)
+def test_a_bad_file_is_named(text, message):
+    with pytest.raises(InputError, match=rf"run\.yaml.*{message}"):
+        load_settings(config_file(text))
+
+
+@pytest.mark.parametrize(
+    "uri", ["https://ann:s3cr@t/x@host:5000/mlflow", "postgresql://host/db?user=ann&password=s3cr"]
+)
+def test_written_settings_load_again_and_hold_no_secret(uri):
+    given = ["data.classes=[no, 'null']", "matching.per_class.no.iou=0.6", "data.predictions=p"]
+    settings = load_settings(None, [*given, f"mlflow.tracking_uri={uri}"])
+    text = settings_yaml(settings)
+    assert "s3cr" not in text + repr(settings)
+    assert "://host" in text
+    again = load_settings(config_file(text))
+    assert (again.data, again.matching) == (settings.data, settings.matching)
+
+
+@pytest.mark.parametrize(
+    ("path", "name"),
+    [
+        ("runs/detect/val2/labels", "val2"),
+        ("runs/val3/predictions.json", "val3"),
+        ("out/detr_a.json", "detr_a"),
+    ],
+)
+def test_the_default_name_tells_runs_apart(path, name):
+    assert run_name(load_settings({"data": {"predictions": path}})) == name

@@ -1,0 +1,112 @@
+import errno
+import json
+from pathlib import Path
+
+import pytest
+
+from reporter.errors import InputError, OutputError
+from reporter.report.folder import output_folder
+from reporter.report.manifest import finished_files
+
+OUT = Path("out")
+
+
+def save(files, named=OUT, name="run", then=None):
+    def write(folder):
+        for file, text in files.items():
+            (folder / file).parent.mkdir(parents=True, exist_ok=True)
+            (folder / file).write_text(text)
+        if then:
+            raise then
+
+    with output_folder(named, name, write) as folder:
+        return folder
+
+
+def tree(folder=OUT):
+    return {p.relative_to(folder).as_posix(): p.is_file() and p.read_text() for p in folder.rglob("*")}
+
+
+def test_an_unnamed_folder_is_never_replaced():
+    folders = [save({"report.html": str(n)}, named=None, name="../a:b") for n in range(3)]
+    assert [f.relative_to(Path.cwd()).as_posix() for f in folders] == [
+        f"reports/_a_b{n}" for n in ("", "-2", "-3")
+    ]
+    assert [(folder / "report.html").read_text() for folder in folders] == ["0", "1", "2"]
+
+
+def test_a_named_folder_loses_our_stale_files_and_keeps_the_users():
+    save({"report.html": "old", "overlays/a.jpg": "", "patterns/blur/a.jpg": ""})
+    (OUT / "overlays/notes.txt").write_text("mine")
+    save({"report.html": "new"})
+    files = tree()
+    assert files.keys() == {"report.html", "manifest.json", "overlays", "overlays/notes.txt"}
+    assert (files["report.html"], files["overlays/notes.txt"]) == ("new", "mine")
+
+
+@pytest.mark.parametrize("name", ["config.yaml", "manifest.json"])
+def test_a_users_file_in_the_way_is_refused(name):
+    OUT.mkdir()
+    (OUT / name).write_text("mine")
+    with pytest.raises(InputError, match="was not written by reporter"):
+        save({"config.yaml": "ours"})
+    assert tree() == {name: "mine"}
+
+
+@pytest.mark.parametrize(
+    ("failure", "raised"),
+    [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "full"), OutputError)],
+)
+def test_a_failure_while_writing_changes_nothing(failure, raised):
+    with pytest.raises(raised):
+        save({"report.html": "first"}, named=None, then=failure)
+    assert tree(Path.cwd()) == {}
+    save({"report.html": "old"})
+    before = tree()
+    with pytest.raises(raised):
+        save({"report.html": "new"}, then=failure)
+    assert tree() == before
+
+
+@pytest.mark.parametrize("renames", range(6))
+def test_ctrl_c_at_any_rename_brings_the_old_report_back(renames, monkeypatch):
+    save({"report.html": "old", "overlays/a.jpg": "a"})
+    before, replace, calls = tree(), Path.replace, iter(range(100))
+
+    def interrupted(source, target):
+        replace(source, target)
+        if next(calls) == renames:
+            raise KeyboardInterrupt
+
+    monkeypatch.setattr(Path, "replace", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        save({"report.html": "new", "patterns/b.jpg": "b"})
+    assert tree() == before
+
+
+def test_a_second_run_on_one_folder_is_turned_away():
+    with output_folder(OUT, "first", lambda folder: (folder / "report.html").write_text("first")):
+        with pytest.raises(OutputError, match="Another run"):
+            save({"report.html": "second"})
+        assert finished_files(OUT) == ["report.html"]
+
+
+def test_a_manifest_cannot_make_us_delete_outside_the_folder():
+    outside = Path("precious.txt").resolve()
+    outside.write_text("keep")
+    OUT.mkdir()
+    (OUT / "link").symlink_to(Path.cwd())
+    files = ["../precious.txt", str(outside), "link/precious.txt"]
+    (OUT / "manifest.json").write_text(json.dumps({"format": 1, "complete": True, "files": files}))
+    save({"report.html": "new"})
+    assert outside.read_text() == "keep"
+
+
+@pytest.mark.parametrize(
+    ("change", "message"), [({"format": 2}, "Upgrade"), ({"complete": False}, "half written")]
+)
+def test_a_newer_or_half_written_folder_is_refused(change, message):
+    manifest = save({"report.html": "old"}) / "manifest.json"
+    manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
+    with pytest.raises(InputError, match=message):
+        finished_files(OUT)
