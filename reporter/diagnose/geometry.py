@@ -1,0 +1,89 @@
+"""What the labels alone say about each object: its size, shape, cover, neighbours and distance to the edge."""
+
+import numpy as np
+
+from reporter.boxes.arrays import Floats, Ints, descending_order, starts_of
+from reporter.boxes.dataset import Boxes, Dataset, Objects
+from reporter.boxes.overlap import find_overlaps, intersection
+from reporter.workers import Workers
+
+_CONTAINED = 0.95  # labels are drawn by hand, so a cup may stick out of its table's box a little
+_CONTAINER_AREAS = 4
+_GRID = 8
+_EVERY_ROW = np.uint64(0x0101010101010101)
+_LOW_BITS = np.array([(1 << bits) - 1 for bits in range(_GRID * _GRID + 1)], np.uint64)
+
+
+def sides(dataset: Dataset) -> tuple[Floats, Floats, bool]:
+    """Widths, heights, and whether they are shares of the image, as they are if any box has no pixels."""
+    objects, images = dataset.objects, dataset.images
+    width, height = objects.xywh[:, 2], objects.xywh[:, 3]
+    if not images.fractional[objects.image].any():
+        return width, height, False
+    across, down = _extents(dataset)
+    return width / across, height / down, True
+
+
+def edge_distance(dataset: Dataset) -> Floats:
+    """From each box to the nearest edge, as a share of the image's side. NaN where that is unknown."""
+    (x, y, width, height), (across, down) = dataset.objects.xywh.T, _extents(dataset)
+    sideways = np.minimum(x, across - x - width) / across
+    distance: Floats = np.minimum(sideways, np.minimum(y, down - y - height) / down).clip(0)
+    return distance
+
+
+def odd_shape(label: Ints, width: Floats, height: Floats) -> Floats:
+    """How many times wider or taller each box is than its class's median shape: 1 or more."""
+    wideness = (width + 1e-9) / (width + height + 2e-9)
+    order, counts = descending_order(label, wideness), np.bincount(label)
+    usual = wideness[order[(starts_of(counts)[:-1] + counts // 2)[label]]]
+    relative = wideness * (1 - usual) / (usual * (1 - wideness))
+    return np.maximum(relative, 1 / relative)
+
+
+def surroundings(objects: Objects, reach: Floats, workers: Workers) -> tuple[Floats, Floats]:
+    """Per object: the share that other boxes cover, and how many lie within its `reach`. Crowds are neither."""
+    grown = objects.xywh + reach[:, None] * (-1, -1, 2, 2)
+    pairs = find_overlaps(Boxes(objects.image, objects.label, grown), objects, 0, workers)
+    pairs = pairs.take((pairs.first != pairs.second) & ~objects.crowd[pairs.second])
+    neighbours = np.bincount(pairs.first, minlength=len(objects)).astype(float)
+    return _covered(objects, pairs.first, pairs.second), neighbours
+
+
+def _extents(dataset: Dataset) -> tuple[Floats, Floats]:
+    images, image = dataset.images, dataset.objects.image
+    across, down = np.where(images.fractional, 1, np.where(images.size.T > 0, images.size.T, np.nan))
+    return across[image], down[image]
+
+
+def _covered(objects: Objects, rows: Ints, others: Ints) -> Floats:
+    area = objects.xywh[:, 2] * objects.xywh[:, 3]
+    shared = intersection(objects.xywh.take(rows, axis=0), objects.xywh.take(others, axis=0))
+    touching = np.flatnonzero(shared > 0)
+    rows, others = rows[touching], others[touching]
+    share = shared[touching] / area[rows]
+    hiding = np.flatnonzero((share < _CONTAINED) | (area[others] <= _CONTAINER_AREAS * area[rows]))
+    rows, others, share = rows[hiding], others[hiding], share[hiding]
+
+    # The union lies between the largest share and their sum. A grid over the box tells where.
+    largest, total = np.zeros(len(objects)), np.bincount(rows, share, len(objects))
+    np.maximum.at(largest, rows, share)
+    several = np.flatnonzero((total > largest)[rows])
+    rows, others = rows[several], others[several]
+    cells = np.zeros(len(objects), np.uint64)
+    np.bitwise_or.at(cells, rows, _cells(objects.xywh.take(rows, axis=0), objects.xywh.take(others, axis=0)))
+    covered: Floats = (np.bitwise_count(cells) / _GRID**2).clip(largest, total).clip(max=1)
+    return covered
+
+
+def _cells(boxes: Floats, covers: Floats) -> Ints:
+    """A bit for each cell of a box whose middle lies under its cover."""
+
+    def between(axis: int, bits_per_cell: int) -> Ints:
+        scale = _GRID / boxes[:, axis + 2]
+        start = (covers[:, axis] - boxes[:, axis]) * scale + 0.5
+        ends = (start, start + covers[:, axis + 2] * scale)
+        first, last = (_LOW_BITS[end.clip(0, _GRID).astype(int) * bits_per_cell] for end in ends)
+        return first ^ last
+
+    return between(0, 1) * _EVERY_ROW & between(1, _GRID)
