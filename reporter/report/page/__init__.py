@@ -1,0 +1,1 @@
+"""report.html, and the components that compare.html shares with it."""

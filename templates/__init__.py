@@ -1,0 +1,1 @@
+"""The pages' HTML, CSS and JavaScript. Installed as `reporter.templates`."""

@@ -1,0 +1,109 @@
+// Draws the charts with Plotly, after the rest of the page works.
+const charts = page.all(".chart").map((figure) => ({
+  id: figure.id,
+  plot: figure.querySelector(".plot"),
+  spec: JSON.parse(figure.querySelector("script").textContent),
+  marker: null,
+  width: 0,
+}));
+const MARGIN = { l: 48, r: 10, t: 8, b: 42 };
+let librarySource = null;
+
+const token = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
+// Plotly reads its labels as a subset of HTML.
+const asText = (text) => text.replace(/[&<>%]/g, (character) => `&#${character.charCodeAt(0)};`);
+
+function trace({ name, x, y, colour, style }) {
+  const dash = { dash: "7px,4px", dot: "2px,3px" }[style] ?? "solid";
+  return {
+    x,
+    y,
+    name: asText(name),
+    mode: style === "points" ? "lines+markers" : "lines",
+    line: { color: token(colour), width: 2, dash, shape: style === "steps" ? "hvh" : "linear" },
+    hovertemplate: "%{y:,.3~f}",
+    cliponaxis: false,
+  };
+}
+
+function axis(title, range) {
+  const spare = range ? (range[1] - range[0]) * 0.015 : 0;
+  return {
+    title: { text: asText(title), standoff: 8, font: { size: 12 } },
+    range: range && [range[0] - spare, range[1] + spare],
+    gridcolor: token("rule"),
+    zeroline: false,
+    fixedrange: true,
+    nticks: 7,
+    spikethickness: 1,
+  };
+}
+
+function draw(chart, width = chart.plot.clientWidth) {
+  if (!librarySource || !width) return;
+  if (!window.Plotly) document.head.append(page.html("script", {}, librarySource));
+  const { plot, spec } = chart;
+  const layout = {
+    width,
+    height: plot.clientHeight,
+    margin: MARGIN,
+    font: { family: token("font"), size: 12, color: token("muted") },
+    paper_bgcolor: "transparent",
+    plot_bgcolor: "transparent",
+    showlegend: false,
+    hovermode: "x unified",
+    hoverlabel: { bgcolor: token("surface"), bordercolor: token("edge"), font: { color: token("ink") } },
+    xaxis: axis(spec.x_title, spec.x_range),
+    yaxis: { ...axis(spec.y_title, spec.y_range), rangemode: "tozero" },
+  };
+  Plotly.react(plot, spec.series.map(trace), layout, { displayModeBar: false });
+  chart.width = width;
+  placeMarker(chart);
+}
+
+/** A dot, or with no `y` an upright line. It lies over the chart, which is far quicker than redrawing. */
+function placeMarker({ plot, marker, spec, width }) {
+  plot.querySelector(".marker")?.remove();
+  if (!width || !marker || Number.isNaN(marker.x + (marker.y ?? 0))) return;
+  const share = (value, [low, high]) => (value - low) / (high - low);
+  const left = MARGIN.l + share(marker.x, plot.layout.xaxis.range) * (width - MARGIN.l - MARGIN.r);
+  const height = plot.layout.height - MARGIN.t - MARGIN.b;
+  const upright = marker.y === undefined;
+  const top = MARGIN.t + (upright ? 0 : (1 - share(marker.y, plot.layout.yaxis.range)) * height);
+  const style = `left:${left}px;top:${top}px;${upright ? `height:${height}px` : ""}`;
+  const side = share(marker.x, spec.x_range) > 0.7 ? "left" : "right";
+  const kind = `marker ${upright ? "upright" : "point"} ${side}`;
+  plot.append(page.html("div", { class: kind, style }, page.html("span", {}, marker.label)));
+}
+
+page.markChart = (id, marker) => {
+  for (const chart of charts.filter((each) => each.id === id)) {
+    chart.marker = marker;
+    placeMarker(chart);
+  }
+};
+
+page.replaceSeries = (id, values) => {
+  const chart = charts.find((each) => each.id === id);
+  for (const [index, y] of values.entries()) chart.spec.series[index].y = y;
+  draw(chart);
+};
+
+async function drawInTurn() {
+  for (const chart of charts) {
+    await new Promise((resolve) => setTimeout(resolve));
+    if (chart.width !== chart.plot.clientWidth) draw(chart);
+  }
+}
+
+function drawAll() {
+  for (const chart of charts) draw(chart);
+}
+
+page.chartLibrary.then((source) => {
+  librarySource = source;
+  requestAnimationFrame(drawInTurn);
+});
+addEventListener("resize", drawInTurn);
+matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
+matchMedia("print").addEventListener("change", drawAll);

@@ -1,0 +1,67 @@
+// The boxes on each picture, and what they are at the current cut. See reporter/report/page/scenes.py.
+const data = page.data("scene-data");
+const STATUS_NAMES = { tp: "Found (TP)", fp: "False alarm (FP)", fn: "Missed (FN)" };
+
+page.classes = data.classes;
+page.cropRule = data.crop;
+page.scenes = data.scenes;
+/** The slider's cut in hundredths, or null as configured. */
+page.step = null;
+
+for (const [key, scene] of Object.entries(data.scenes)) {
+  scene.key = key;
+  scene.boxes = scene.rows.map((row, index) => {
+    const box = { scene, index };
+    for (let column = 0; column < row.length; column++) box[data.columns[column]] = row[column];
+    box.role = data.statuses[box.role];
+    box.status = data.statuses[box.status];
+    return box;
+  });
+}
+
+page.statusOf = (box, step) => {
+  if (step === null) return box.status;
+  if (box.confidence >= step * 10 || (box.object && box.role === "ignored")) return box.role;
+  return box.object ? "fn" : "below";
+};
+
+/** A found object is shown by the prediction that found it. */
+page.isDrawn = (box, status) => status !== "below" && !(box.object && status === "tp");
+
+page.outline = ({ x, y, w, h }) => `M${x} ${y}h${w}v${h}h${-w}z`;
+
+page.drawBox = (box, status) =>
+  ["casing", "box"].map((part) => page.svg("path", { class: `${part} ${status}`, d: page.outline(box) }));
+
+page.nameOf = (box) =>
+  data.classes[box.label] +
+  (box.object || box.confidence < 0 ? "" : ` ${page.decimal(box.confidence / 1000)}`);
+
+/** The type of an FP or the reason for an FN. Python gave the reasons at the configured cuts only. */
+page.causeOf = (box, step) => {
+  if (!box.object) return box.why < 0 ? "" : data.errorTypes[box.why];
+  if (page.statusOf(box, step) !== "fn") return "";
+  if (step === null) return data.missReasons[box.why];
+  return box.confidence >= 0 ? data.missReasons[1] : "No matching box";
+};
+
+page.describe = (box, step) => {
+  const status = page.statusOf(box, step);
+  const partner = box.scene.boxes[box.partner];
+  const verdict = STATUS_NAMES[status] ?? (status === "below" ? "Below the cut" : "Ignored");
+  const cause = page.causeOf(box, step).toLowerCase();
+  const lines = [data.classes[box.label], cause ? `${verdict}: ${cause}` : verdict];
+  if (!box.object && box.confidence >= 0) lines.push(`Confidence ${page.decimal(box.confidence / 1000)}`);
+  if (box.object && partner) lines.push(`Predicted as ${page.nameOf(partner)}`);
+  const iou = box.object && partner ? partner.iou : box.iou;
+  const other = !box.object && partner ? ` with a labelled ${data.classes[partner.label]}` : "";
+  if (iou >= 0) lines.push(`IoU ${page.decimal(iou / 1000)}${other}`);
+  else if (status === "fp") lines.push("IoU of 0.1 or less with any label");
+  return lines.join("\n");
+};
+
+page.showCounts = (root, scene, step) => {
+  const counts = page.measure(scene.tally, step);
+  for (const count of page.all("[data-count]", root))
+    count.textContent = page.count(counts[count.dataset.count]);
+};

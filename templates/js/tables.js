@@ -1,0 +1,64 @@
+// Sorts, searches and shortens the tables.
+const collator = new Intl.Collator("en", { numeric: true });
+const SEARCHED_FROM = 12; // rows; a shorter table is read at a glance
+
+function numberIn(cell) {
+  return Number.parseFloat((cell.dataset.sort ?? cell.textContent).replace(/[,<>]/g, ""));
+}
+
+function isText(heading) {
+  return heading.cellIndex === 0 || heading.classList.contains("text");
+}
+
+/** Rows with no value come last in either direction. */
+function sorted(rows, heading) {
+  const sign = heading.ariaSort === "ascending" ? 1 : -1;
+  const keyed = rows.map((row) => {
+    const cell = row.cells[heading.cellIndex];
+    return { row, key: isText(heading) ? cell.textContent.trim() : numberIn(cell) };
+  });
+  const byText = (a, b) => sign * collator.compare(a.key, b.key);
+  const byNumber = (a, b) => Number.isNaN(a.key) - Number.isNaN(b.key) || sign * (a.key - b.key) || 0;
+  return keyed.sort(isText(heading) ? byText : byNumber).map(({ row }) => row);
+}
+
+function enhance(container) {
+  const body = container.querySelector("tbody");
+  const search = container.querySelector("input");
+  const headings = page.all("[data-sortable] thead tr:last-child th", container);
+  const shorten = page.shortList(container.querySelector(".scroller"), +container.dataset.limit || Infinity);
+  let rows = [...body.rows];
+
+  function filter() {
+    const wanted = search?.value.trim().toLowerCase() ?? "";
+    for (const row of rows) {
+      const names = wanted && page.all("th, .text", row).map((cell) => cell.textContent.toLowerCase());
+      row.hidden = wanted && !names.some((name) => name.includes(wanted));
+    }
+    shorten(rows.filter((row) => !row.hidden));
+  }
+
+  function sort(heading) {
+    rows = sorted(rows, heading);
+    body.replaceChildren(...rows);
+    filter();
+  }
+
+  for (const heading of headings.filter((each) => each.textContent.trim())) {
+    heading.append(page.html("button", { type: "button" }, ...heading.childNodes));
+    heading.addEventListener("click", () => {
+      const ascending = heading.ariaSort ? heading.ariaSort === "descending" : isText(heading);
+      for (const other of headings) other.ariaSort = null;
+      heading.ariaSort = ascending ? "ascending" : "descending";
+      sort(heading);
+    });
+  }
+  container.addEventListener("revalued", () => headings.filter((heading) => heading.ariaSort).forEach(sort));
+  if (search) {
+    search.hidden = rows.length < SEARCHED_FROM;
+    search.addEventListener("input", filter);
+  }
+  filter();
+}
+
+page.all(".table").forEach(enhance);

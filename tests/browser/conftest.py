@@ -1,0 +1,1 @@
+from tests.browser.fixtures import browser, open_page  # noqa: F401
