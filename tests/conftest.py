@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+pytest_plugins = ["tests.mlflow_server"]
+
 SHARED = Path(__file__).resolve().parents[2] / "shared"
 
 

@@ -8,6 +8,7 @@ from reporter.report.contents import Report
 from reporter.report.overlays import write_overlays
 from reporter.report.page.render import render_page
 from reporter.report.review import write_review
+from reporter.report.showcase import write_showcase
 from reporter.report.summary import as_json
 from reporter.report.tables import write_tables
 from reporter.report.text import report_text, summary_markdown
@@ -16,7 +17,8 @@ from reporter.workers import Workers
 
 def write_report(report: Report, folder: Path, workers: Workers) -> None:
     page = render_page(report, workers)
-    write_overlays(report, page.images, folder, workers)
+    overlays = write_overlays(report, page.images, folder, workers)
+    write_showcase(report, page.images, overlays.files, folder)
     write_tables(report, folder)
     write_review(report, folder)
     if report.comparison:

@@ -1,0 +1,97 @@
+"""Uploads files. As in a folder, a manifest says which of a run's files are ours and whether all arrived."""
+
+import posixpath
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from reporter.report.manifest import MANIFEST, read_manifest, write_manifest
+from reporter.tracking.connection import Store, retried
+from reporter.tracking.failures import is_outage
+from reporter.tracking.selection import artifact_path
+from reporter.workers import Workers
+
+if TYPE_CHECKING:
+    from mlflow.entities import Run
+
+_CONNECTIONS = 4
+
+
+def download_manifest(store: Store, run: "Run", prefix: str, folder: Path) -> bool:
+    """False if the run has none under this prefix."""
+    path = artifact_path(prefix, MANIFEST)
+    if all(file.path != path for file in store.client.list_artifacts(run.info.run_id, prefix)):
+        return False
+    shutil.move(store.client.download_artifacts(run.info.run_id, path, str(folder)), folder / MANIFEST)
+    return True
+
+
+@dataclass(frozen=True)
+class Uploader:
+    store: Store
+    run: "Run"
+    prefix: str
+    scratch: Path
+    workers: Workers
+
+    def replace_all(self, files: Mapping[str, Path]) -> tuple[str, ...]:
+        """Uploads files by their names in the folder and deletes our older ones. Returns notes."""
+        download_manifest(self.store, self.run, self.prefix, self.scratch)
+        previous = read_manifest(self.scratch)
+        stale = sorted(set(previous.files if previous else ()) - set(files))
+        self._put_manifest([*files, *stale], complete=False)
+        self.add(files)
+        undeleted = self._delete(stale)
+        self._put_manifest(list(files), complete=True)
+        note = f"The store refused to delete {undeleted:,} files of the earlier report under {self.prefix}/."
+        return (note,) if undeleted else ()
+
+    def add(self, files: Mapping[str, Path]) -> None:
+        failures: list[Exception] = []
+
+        def put(name: str) -> None:
+            # After one failure, every waiting file would sit through a timeout of its own.
+            if failures:
+                raise failures[0]
+            try:
+                self._put(name, files[name])
+            except Exception as error:
+                failures.append(error)
+                raise
+
+        for done, _ in enumerate(replace(self.workers, threads=_CONNECTIONS).map(put, files), 1):
+            self.workers.progress("Logging", done, len(files))
+
+    def named_for_upload(self, name: str, source: Path) -> Path:
+        """MLflow keeps a file's own name, so one that changes its name goes by way of a copy."""
+        wanted = posixpath.basename(artifact_path(self.prefix, name))
+        if source.name == wanted:
+            return source
+        (self.scratch / "renamed").mkdir(exist_ok=True)
+        return Path(shutil.copyfile(source, self.scratch / "renamed" / wanted))
+
+    def _put(self, name: str, source: Path) -> None:
+        parent = posixpath.dirname(artifact_path(self.prefix, name)) or None
+        self.store.client.log_artifact(self.run.info.run_id, str(self.named_for_upload(name, source)), parent)
+
+    def _put_manifest(self, names: list[str], *, complete: bool) -> None:
+        drafts = self.scratch / "drafts"
+        drafts.mkdir(exist_ok=True)
+        write_manifest(self.scratch, names, complete=complete, scratch=drafts)
+        self._put(MANIFEST, self.scratch / MANIFEST)
+
+    def _delete(self, names: list[str]) -> int:
+        """How many are left. An account may be allowed to write and not to delete."""
+        from mlflow.store.artifact.artifact_repository_registry import get_artifact_repository
+
+        repository = get_artifact_repository(self.run.info.artifact_uri, tracking_uri=self.store.uri)
+        for done, name in enumerate(names):
+            try:
+                retried(repository.delete_artifacts, artifact_path(self.prefix, name))
+            except Exception as error:
+                if is_outage(error):
+                    raise
+                return len(names) - done
+        return 0

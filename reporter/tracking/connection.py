@@ -1,0 +1,113 @@
+"""Reaches a tracking store, gives up on it in good time, and says why."""
+
+import os
+import threading
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar, cast
+
+from reporter.config.secrets import without_secrets
+from reporter.errors import LoggingError, ReporterError
+from reporter.tracking.databases import check_database, is_database, sqlite_uri
+from reporter.tracking.failures import explain, may_pass
+
+if TYPE_CHECKING:
+    from mlflow import MlflowClient
+
+Result = TypeVar("Result")
+
+TIMEOUT = "MLFLOW_HTTP_REQUEST_TIMEOUT"
+ANSWER_SECONDS = 8
+_RETRY_PAUSES = (0.2, 0.8, 2.0)
+# MLflow takes these from the environment alone. Left to itself it waits for minutes, and prints.
+_WHILE_CONNECTED = {
+    TIMEOUT: str(ANSWER_SECONDS),
+    "MLFLOW_HTTP_REQUEST_MAX_RETRIES": "0",
+    "MLFLOW_SUPPRESS_PRINTING_URL_TO_STDOUT": "true",
+    "MLFLOW_ENABLE_ARTIFACTS_PROGRESS_BAR": "false",
+}
+_ONE_AT_A_TIME = threading.RLock()
+
+
+@dataclass(frozen=True, repr=False)
+class Store:
+    uri: str
+    """May hold credentials."""
+    client: "MlflowClient"
+    """Tries a call again after a quick failure that may pass."""
+
+
+def users_uri() -> str | None:
+    """The store that MLflow's own settings name."""
+    import mlflow
+
+    return mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
+
+
+@contextmanager
+def connected(tracking_uri: str | None, *, writing: bool) -> Iterator[Store]:
+    """Whatever goes wrong inside comes out as an error of ours, with no credential in it."""
+    from mlflow import MlflowClient
+
+    uri = _chosen_uri(tracking_uri)
+    with _ONE_AT_A_TIME, environment(_WHILE_CONNECTED | _users_own()):
+        try:
+            if is_database(uri):
+                check_database(uri, ANSWER_SECONDS, writing=writing)
+            yield Store(uri, cast("MlflowClient", _Retrying(MlflowClient(uri))))
+        except ReporterError:
+            raise
+        # Stores are plugins, and raise what they like. Their tracebacks would show the whole URI.
+        except Exception as error:
+            raise LoggingError(explain(error, uri)) from None
+
+
+@contextmanager
+def environment(values: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in values}
+    try:
+        os.environ.update(values)
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                os.environ.pop(name, None)
+            else:
+                os.environ[name] = value
+
+
+def retried(call: Callable[..., Result], *arguments: Any, **keywords: Any) -> Result:
+    """Outlasts a hiccup. A call that has timed out has used up the time, and is not repeated."""
+    deadline = time.monotonic() + sum(_RETRY_PAUSES) + 1
+    for pause in _RETRY_PAUSES:
+        try:
+            return call(*arguments, **keywords)
+        except Exception as error:
+            if not may_pass(error) or time.monotonic() + pause > deadline:
+                raise
+        time.sleep(pause)
+    return call(*arguments, **keywords)
+
+
+class _Retrying:
+    def __init__(self, client: "MlflowClient") -> None:
+        self._client = client
+
+    def __getattr__(self, method: str) -> Callable[..., Any]:
+        return partial(retried, getattr(self._client, method))
+
+
+def _users_own() -> dict[str, str]:
+    return {name: os.environ[name] for name in _WHILE_CONNECTED if name in os.environ}
+
+
+def _chosen_uri(configured: str | None) -> str:
+    own = users_uri()
+    # A folder's config.yaml names its store without the credentials.
+    if own and configured in (None, without_secrets(own)):
+        return own
+    return configured or sqlite_uri(Path("mlflow.db").absolute())

@@ -1,0 +1,87 @@
+"""Stores that are databases: checks one quickly, and creates a SQLite one whole or not at all."""
+
+import logging
+import shutil
+import threading
+from concurrent.futures import Future
+from contextlib import suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from filelock import FileLock
+
+from reporter.errors import InputError
+
+
+def is_database(uri: str) -> bool:
+    return uri.partition(":")[0].partition("+")[0] in ("sqlite", "postgresql", "mysql", "mssql")
+
+
+def sqlite_uri(path: Path) -> str:
+    from sqlalchemy import URL
+
+    return URL.create("sqlite", database=path.as_posix()).render_as_string()
+
+
+def sqlite_file(uri: str) -> Path | None:
+    if not uri.startswith("sqlite:///"):
+        return None
+    from sqlalchemy import make_url
+
+    return Path(make_url(uri).database or "").absolute()
+
+
+def check_database(uri: str, seconds: float, *, writing: bool) -> None:
+    """MLflow itself would try an unusable database for minutes."""
+    file = sqlite_file(uri)
+    if file and not file.exists():
+        if not writing:
+            raise InputError(
+                f"There is no MLflow store at {file}. Set mlflow.tracking_uri to the one that holds the run."
+            )
+        _create(file)
+    outcome: Future[None] = Future()
+    # Drivers have no timeout in common, and a daemon thread can be left waiting.
+    threading.Thread(target=_try, args=(uri, bool(file) and writing, outcome), daemon=True).start()
+    outcome.result(seconds)
+
+
+def _try(uri: str, lock: bool, outcome: Future[None]) -> None:
+    from sqlalchemy import NullPool, create_engine
+
+    try:
+        with create_engine(uri, poolclass=NullPool).connect() as connection:
+            connection.exec_driver_sql("BEGIN IMMEDIATE" if lock else "SELECT 1")
+    except Exception as error:
+        outcome.set_exception(error)
+    else:
+        outcome.set_result(None)
+
+
+def _create(file: Path) -> None:
+    """Creating takes dozens of migrations, and a store that is met or left halfway through is unusable."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    lock, draft = (file.with_name(f".{file.name}.{ending}") for ending in ("lock", "new"))
+    try:
+        with FileLock(lock), TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+            if not file.exists():
+                _migrate(Path(scratch, file.name))
+                shutil.copyfile(Path(scratch, file.name), draft)  # Windows cannot move the open file
+                draft.replace(file)
+    finally:
+        with suppress(OSError):
+            lock.unlink()
+
+
+def _migrate(file: Path) -> None:
+    from mlflow import MlflowClient
+
+    def is_a_problem(record: logging.LogRecord) -> bool:
+        return record.levelno >= logging.WARNING
+
+    narrator = logging.getLogger("mlflow.store.db.utils")
+    narrator.addFilter(is_a_problem)
+    try:
+        MlflowClient(sqlite_uri(file))
+    finally:
+        narrator.removeFilter(is_a_problem)

@@ -1,0 +1,61 @@
+"""What a run says in words: its name, params, tags and top findings."""
+
+import json
+
+from reporter.config.secrets import without_secrets
+from reporter.report.summary import Summary
+from reporter.tracking.contents import Contents
+
+TAGS = ("gates", "failed_gates", "verdict")
+_TOP_FINDINGS = 3
+_LONGEST_VALUE = 5000
+
+
+def run_name(contents: Contents) -> str:
+    if contents.summary:
+        return str(contents.summary["name"])
+    return " vs ".join(contents.comparison[side]["name"] for side in ("candidate", "baseline"))
+
+
+def params(contents: Contents) -> dict[str, str]:
+    """The settings that the numbers depend on. config.yaml has them all."""
+    if not contents.summary:
+        return {}
+    return {
+        f"{section}.{key}": _text(value)
+        for section in ("data", "matching")
+        for key, value in contents.config.get(section, {}).items()
+        if value is not None
+    }
+
+
+def tags(contents: Contents) -> dict[str, str]:
+    failed = _failed_gates(contents)
+    values = {
+        "gates": _gates(contents) and ("failed" if failed else "passed"),
+        "failed_gates": ", ".join(failed),
+        "verdict": contents.comparison.get("verdict"),
+    }
+    return {key: _text(value) for key, value in values.items() if value}
+
+
+def top_points(contents: Contents) -> list[str]:
+    failed = _failed_gates(contents)
+    return [
+        *([f"Failed gates: {', '.join(failed)}."] if failed else []),
+        *([contents.comparison["sentence"]] if contents.comparison else []),
+        *(finding["text"] for finding in contents.summary.get("findings", [])[:_TOP_FINDINGS]),
+    ]
+
+
+def _gates(contents: Contents) -> list[Summary]:
+    return list((contents.summary or contents.comparison).get("gates") or [])
+
+
+def _failed_gates(contents: Contents) -> list[str]:
+    return list(dict.fromkeys(gate["key"] for gate in _gates(contents) if not gate["passed"]))
+
+
+def _text(value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return without_secrets(text)[:_LONGEST_VALUE]

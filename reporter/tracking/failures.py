@@ -1,0 +1,74 @@
+"""Reads MLflow's errors: what went wrong, whether it may pass, and how to say so."""
+
+import re
+import textwrap
+from urllib.parse import unquote
+
+from reporter.config.secrets import without_secrets
+
+_BUSY = {408, 429, 500, 502, 503, 504}
+
+
+def is_missing(error: Exception) -> bool:
+    return getattr(error, "error_code", None) == "RESOURCE_DOES_NOT_EXIST"
+
+
+def may_pass(error: Exception) -> bool:
+    return _status(error) in _BUSY or _caused_by(error, ConnectionError)
+
+
+def is_outage(error: Exception) -> bool:
+    """True if the store is out of order, rather than unwilling."""
+    return may_pass(error) or _caused_by(error, TimeoutError)
+
+
+def explain(error: Exception, uri: str) -> str:
+    """Names the store, the cause and the cure."""
+    store, status = f"MLflow at {without_secrets(uri)}", _status(error)
+    if status in (401, 403):
+        return (
+            f"{store} refused access (HTTP {status}). Set MLFLOW_TRACKING_USERNAME and "
+            "MLFLOW_TRACKING_PASSWORD, or MLFLOW_TRACKING_TOKEN, to an account that has it."
+        )
+    if status in _BUSY:
+        return f"{store} is failing or overloaded (HTTP {status}). The server's log says why."
+    if status in (404, 405):
+        return f"{store} is no tracking server, or too old a one (HTTP {status}). Check the address."
+    if _caused_by(error, TimeoutError):
+        cure = ", or give it more seconds with MLFLOW_HTTP_REQUEST_TIMEOUT" if uri.startswith("http") else ""
+        return f"{store} did not answer in time. Check that it is running and not overloaded{cure}."
+    if _caused_by(error, ConnectionError):
+        return f"{store} cannot be reached. Check the address, and that the server is running."
+    # Of a failed request, the innermost error is the plain one: an unknown host, a bad certificate.
+    cause = _causes(error)[-1] if str(error).startswith("API request") else error
+    words = _without_credentials(str(getattr(cause, "orig", cause)) or type(cause).__name__, uri)
+    return f"{store} failed: {textwrap.shorten(words, 400).rstrip('.')}."
+
+
+def _status(error: Exception) -> int | None:
+    """The HTTP status, which MLflow keeps only in its message."""
+    text = str(error)
+    found = re.search(r"error code (\d{3}) !=|too many (\d{3}) error|^(\d{3}) (?:Client|Server) Error", text)
+    if found:
+        return int(found[found.lastindex or 0])
+    return {"UNAUTHENTICATED": 401, "PERMISSION_DENIED": 403}.get(getattr(error, "error_code", ""))
+
+
+def _causes(error: BaseException) -> list[BaseException]:
+    chain = [error]
+    while (inner := chain[-1].__cause__ or chain[-1].__context__) and inner not in chain:
+        chain.append(inner)
+    return chain
+
+
+def _caused_by(error: Exception, kind: type[OSError]) -> bool:
+    return isinstance(_causes(error)[-1], kind)
+
+
+def _without_credentials(text: str, uri: str) -> str:
+    """A parser that stumbles over a password quotes a piece of it, outside any URI."""
+    user_info = uri.partition("://")[2].rpartition("@")[0] if not uri.startswith("sqlite") else ""
+    pieces = {*re.split(r"[:/?#@\s]", user_info), *unquote(user_info).split(":", 1)} - {""}
+    for piece in sorted(pieces, key=len, reverse=True):
+        text = re.sub(rf"(?<!\w){re.escape(piece)}(?!\w)", "***", text, flags=re.IGNORECASE)
+    return without_secrets(text)

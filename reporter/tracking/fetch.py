@@ -1,0 +1,57 @@
+"""Brings back from a run what a comparison needs."""
+
+import shutil
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from reporter.config.settings import MlflowSettings
+from reporter.errors import InputError, LoggingError, examples
+from reporter.report.manifest import MANIFEST, read_manifest
+from reporter.tracking.artifacts import download_manifest
+from reporter.tracking.connection import Store, connected
+from reporter.tracking.runs import find_run, no_such_run
+from reporter.tracking.selection import artifact_path
+
+
+def fetch_run(run_id: str, settings: MlflowSettings, folder: Path) -> Path:
+    """Makes the empty `folder` a finished output folder of the run's numbers, settings and tables.
+
+    Every failure is an `InputError`, a server that is down included: there is no report to log later.
+    """
+    try:
+        with connected(settings.tracking_uri, writing=False) as store, TemporaryDirectory() as scratch:
+            _download(store, run_id, settings.prefix, folder, Path(scratch))
+    except LoggingError as error:
+        raise InputError(f"Cannot fetch run {run_id}. {error}") from None
+    return folder
+
+
+def _download(store: Store, run_id: str, prefix: str, folder: Path, scratch: Path) -> None:
+    run = find_run(store, run_id)
+    if run is None:
+        raise InputError(no_such_run(store, run_id))
+    folder.mkdir(parents=True, exist_ok=True)
+    download_manifest(store, run, prefix, scratch)
+    manifest = read_manifest(scratch)
+    if manifest is None:
+        raise InputError(f"MLflow run {run_id} has no {prefix}/{MANIFEST}. {_where_else(store, run_id)}")
+    if not manifest.complete:
+        raise InputError(f"MLflow run {run_id} holds only part of its report. Log its output folder again.")
+    needed = [
+        name
+        for name in manifest.files
+        if name in ("summary.json", "config.yaml") or name.startswith("tables/")
+    ]
+    for name in needed:
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
+        fetched = store.client.download_artifacts(run_id, artifact_path(prefix, name), str(scratch))
+        shutil.move(fetched, folder / name)
+    shutil.move(scratch / MANIFEST, folder / MANIFEST)
+
+
+def _where_else(store: Store, run_id: str) -> str:
+    paths = {file.path for file in store.client.list_artifacts(run_id)}
+    prefixes = sorted(path for path in paths if artifact_path(path, "report.html") in paths)
+    if prefixes:
+        return f"It has reports under {examples(prefixes)}: set mlflow.prefix to the one to compare."
+    return f"Log a report to it first, with `reporter log FOLDER mlflow.run_id={run_id}`."

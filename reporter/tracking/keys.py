@@ -1,0 +1,83 @@
+"""Turns a summary into MLflow's metric keys. The text before a key's last slash is its chart section."""
+
+import hashlib
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from reporter.report.summary import Summary
+
+Values = dict[str, float | None]
+"""By key, without the prefix. None is undefined."""
+
+CLASS_KEYS = 340
+CLASS_MEASURES = ("ap", "recall", "precision", "f1", "ap50_95", "fp", "fn")
+"""With many classes, those after the first four give way."""
+_FEWEST_MEASURES = 4
+_LONGEST_PART = 120
+
+
+def key_part(name: str, *, marked: bool = False) -> str:
+    """The name if every store takes it; else what can be kept of it, and a digest that tells it apart."""
+    words = re.sub(r"[^\w .-]+", "_", unicodedata.normalize("NFC", name))[:_LONGEST_PART].strip(" .")
+    if name and words == name and not marked:
+        return name
+    return f"{words}_{hashlib.sha256(name.encode(errors='surrogatepass')).hexdigest()[:8]}"
+
+
+def summary_values(summary: Summary) -> Values:
+    errors, sizes = summary.get("errors") or {}, summary.get("slices", {}).get("size", {})
+    return {
+        **summary["overall"],
+        **_section("coco", summary["coco"].items()),
+        **_section("error_count", _column(errors, "count")),
+        **_section("error_ap_gain", _column(errors, "ap_gain")),
+        **_section("recall_by_size", _in_order(_column(sizes, "recall"))),
+        **_class_values(summary["classes"]),
+    }
+
+
+def change_values(comparison: Summary) -> Values:
+    """From what compare.json holds."""
+    objects = [(f"objects_{key}", comparison["objects"][key]) for key in ("fixed", "regressed")]
+    return _section("change", [*_column(comparison["overall"], "delta"), *objects])
+
+
+def curve_values(summary: Summary) -> dict[str, list[float | None]]:
+    """A value for each whole percent, which MLflow takes as the step."""
+    return {f"curves/{name}_percent": values for name, values in (summary.get("curves") or {}).items()}
+
+
+def _class_values(classes: Mapping[str, Summary]) -> Values:
+    """The labels alone decide the keys, so that all runs and epochs on one set have the same."""
+    labelled = [name for name, row in classes.items() if row["objects"]]
+    measures = CLASS_MEASURES[: max(_FEWEST_MEASURES, CLASS_KEYS // max(len(labelled), 1))]
+    chosen = sorted(labelled, key=lambda name: (-classes[name]["objects"], name))[
+        : CLASS_KEYS // len(measures)
+    ]
+    # Some databases take `Car` and `car` for one key.
+    spellings = Counter(name.casefold() for name in labelled)
+    parts = {
+        name: key_part(name, marked=spellings[name.casefold()] > 1 and name != name.casefold())
+        for name in chosen
+    }
+    return {
+        f"class_{measure}/{parts[name]}": classes[name][measure] for measure in measures for name in chosen
+    }
+
+
+def _column(rows: Mapping[str, Summary], column: str) -> list[tuple[str, Any]]:
+    return [(name, row[column]) for name, row in rows.items()]
+
+
+def _in_order(values: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
+    """Numbered, as MLflow sorts its charts as text."""
+    return [
+        (f"{place} {name.replace('%', ' percent')}", value) for place, (name, value) in enumerate(values, 1)
+    ]
+
+
+def _section(section: str, values: Iterable[tuple[str, Any]]) -> Values:
+    return {f"{section}/{key_part(name)}": value for name, value in values}

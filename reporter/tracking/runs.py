@@ -1,0 +1,127 @@
+"""Chooses the run to log to. A run of ours is always closed; the user's is never started or ended."""
+
+import getpass
+import os
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TYPE_CHECKING
+
+from reporter.config.secrets import without_secrets
+from reporter.config.settings import MlflowSettings
+from reporter.errors import LoggingError
+from reporter.tracking.connection import TIMEOUT, Store, environment, users_uri
+from reporter.tracking.databases import sqlite_file
+from reporter.tracking.failures import is_missing
+from reporter.tracking.keys import key_part
+
+if TYPE_CHECKING:
+    from mlflow.entities import Experiment, Run
+
+DEFAULT_EXPERIMENT = "detection-diagnosis"
+_CLOSING_SECONDS = 3
+
+
+def with_active_run(settings: MlflowSettings) -> MlflowSettings:
+    """The settings, aimed at the run that `mlflow.log_metric` would use, unless they name another place."""
+    active = sys.modules["mlflow"].active_run() if "mlflow" in sys.modules else None
+    run_id = active.info.run_id if active else os.environ.get("MLFLOW_RUN_ID")
+    if not run_id or settings.run_id or settings.experiment:
+        return settings
+    import mlflow
+
+    uri = mlflow.get_tracking_uri()
+    if settings.tracking_uri not in (None, uri, without_secrets(uri)):
+        return settings
+    return settings.model_copy(update={"run_id": run_id, "tracking_uri": uri})
+
+
+def find_run(store: Store, run_id: str) -> "Run | None":
+    try:
+        return store.client.get_run(run_id)
+    except Exception as error:
+        if is_missing(error):
+            return None
+        raise
+
+
+def no_such_run(store: Store, run_id: str) -> str:
+    return (
+        f"MLflow at {without_secrets(store.uri)} has no run {run_id}. Check the id and mlflow.tracking_uri."
+    )
+
+
+@contextmanager
+def open_run(store: Store, settings: MlflowSettings, name: str, origin: str | None = None) -> Iterator["Run"]:
+    """`origin` identifies what is logged: a run that was made for it before is taken up again."""
+    if settings.run_id:
+        yield _users_run(store, settings.run_id)
+        return
+    run = _own_run(store, settings, name, origin)
+    try:
+        yield run
+        store.client.set_terminated(run.info.run_id, "FINISHED")
+    except BaseException as error:
+        if run.info.status != "FINISHED":
+            _abandon(store, run.info.run_id, "FAILED" if isinstance(error, Exception) else "KILLED")
+        raise
+
+
+def _abandon(store: Store, run_id: str, status: str) -> None:
+    """One short try, as the server may be the reason. The first error is the one to tell."""
+    from mlflow import MlflowClient
+
+    with suppress(Exception), environment({TIMEOUT: str(_CLOSING_SECONDS)}):
+        MlflowClient(store.uri).set_terminated(run_id, status)
+
+
+def _users_run(store: Store, run_id: str) -> "Run":
+    run = find_run(store, run_id)
+    if run is None:
+        raise LoggingError(no_such_run(store, run_id))
+    if run.info.lifecycle_stage != "active":
+        raise LoggingError(
+            f"MLflow run {run_id} is deleted. Restore it with `mlflow runs restore --run-id {run_id}`, "
+            "or set mlflow.run_id=null for a new run."
+        )
+    return run
+
+
+def _own_run(store: Store, settings: MlflowSettings, name: str, origin: str | None) -> "Run":
+    experiment = _experiment(store, settings.experiment)
+    if experiment.lifecycle_stage != "active":
+        raise LoggingError(
+            f"The MLflow experiment '{experiment.name}' is deleted. Restore it with `mlflow experiments "
+            f"restore --experiment-id {experiment.experiment_id}`, or set mlflow.experiment to another name."
+        )
+    tags = {"mlflow.source.name": "reporter", "mlflow.source.type": "LOCAL"}
+    with suppress(KeyError, OSError):  # a container's user may have no name
+        tags["mlflow.user"] = getpass.getuser()
+    if origin:
+        key = f"{settings.prefix}/origin"
+        tags[key] = origin
+        for earlier in store.client.search_runs([experiment.experiment_id], f"tags.`{key}` = '{origin}'"):
+            return earlier
+    return store.client.create_run(experiment.experiment_id, tags=tags, run_name=name)
+
+
+def _experiment(store: Store, name: str | None) -> "Experiment":
+    # `mlflow.set_experiment` exports the id, which means nothing in another store.
+    chosen_id = os.environ.get("MLFLOW_EXPERIMENT_ID")
+    if not name and chosen_id and users_uri() in (None, store.uri):
+        return store.client.get_experiment(chosen_id)
+    name = name or os.environ.get("MLFLOW_EXPERIMENT_NAME") or DEFAULT_EXPERIMENT
+    return store.client.get_experiment_by_name(name) or _new_experiment(store, name)
+
+
+def _new_experiment(store: Store, name: str) -> "Experiment":
+    # MLflow would keep a local store's files under whichever folder this process happens to work in.
+    file = sqlite_file(store.uri)
+    location = (file.parent / "mlruns" / key_part(name)).as_uri() if file else None
+    try:
+        return store.client.get_experiment(store.client.create_experiment(name, location))
+    except Exception as error:
+        raced = getattr(error, "error_code", None) == "RESOURCE_ALREADY_EXISTS"
+        if raced and (experiment := store.client.get_experiment_by_name(name)):
+            return experiment
+        raise
