@@ -83,9 +83,14 @@ page.markChart = (id, marker) => {
   }
 };
 
-page.replaceSeries = (id, values) => {
+/** Lays `changes` over a chart's series, in their order. */
+page.overrideSeries = (id, changes) => {
   const chart = charts.find((each) => each.id === id);
-  for (const [index, y] of values.entries()) chart.spec.series[index].y = y;
+  chart.given ??= chart.spec.series;
+  chart.spec.series = chart.given.map((series, index) => ({ ...series, ...changes[index] }));
+  for (const [index, entry] of page.all(".legend li", chart.plot.parentElement).entries()) {
+    entry.lastChild.data = chart.spec.series[index].name;
+  }
   draw(chart);
 };
 

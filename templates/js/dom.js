@@ -30,7 +30,7 @@ page.shortList = (after, limit) => {
     items = list;
     for (const [index, item] of items.entries()) item.classList.toggle("beyond", !expanded && index >= limit);
     button.hidden = items.length <= limit;
-    button.textContent = expanded ? "Show fewer" : `Show all ${page.count(items.length)}`;
+    button.textContent = expanded ? "Show fewer" : `Show all ${items.length.toLocaleString("en-US")}`;
     note.textContent = items.length ? "" : "Nothing matches.";
     more.hidden = button.hidden && items.length > 0;
   }
@@ -44,6 +44,8 @@ page.shortList = (after, limit) => {
   return show;
 };
 
+for (const list of page.all("[data-short]"))
+  page.shortList(list, Number(list.dataset.short))([...list.children]);
 page.onClick("[data-close]", (button) => button.closest("dialog").close());
 for (const dialog of page.all("dialog")) {
   dialog.addEventListener("pointerdown", (event) => event.target === dialog && dialog.close());

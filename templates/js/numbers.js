@@ -1,19 +1,21 @@
 // Writes numbers digit for digit as reporter/numerals.py does.
 const whole = new Intl.NumberFormat("en-US");
-const halfEven = new Intl.NumberFormat("en-US", {
-  minimumFractionDigits: 3,
-  roundingMode: "halfEven",
-});
 
 page.count = (value) => whole.format(value);
 
-page.decimal = (value) => {
+page.decimal = (value, digits = 3) => {
   if (!Number.isFinite(value)) return "n/a";
-  // Only sixteenths lie exactly between two thousandths, where toFixed rounds up and Python to even.
-  const text = Number.isInteger(value * 16) ? halfEven.format(value) : value.toFixed(3);
-  if (value > 0 && text === "0.000") return "<0.001";
-  return value < 1 && text === "1.000" ? ">0.999" : text;
+  // Exactly between two last digits, toFixed rounds up and Python to the even one.
+  const scaled = value * 10 ** digits;
+  const down = Number.isInteger(value * 2 ** (digits + 1)) && scaled % 2 === 0.5;
+  const text = (down ? Math.floor(scaled) / 10 ** digits : value).toFixed(digits);
+  if (value > 0 && Number(text) === 0) return `<${(10 ** -digits).toFixed(digits)}`;
+  if (value < 1 && Number(text) === 1) return `>${(1 - 10 ** -digits).toFixed(digits)}`;
+  return text.replace(/^\d{4,}/, page.count);
 };
+
+/** A threshold: two decimals, or as many as the user gave. */
+page.cut = (value) => (Number(value?.toFixed(2)) === value ? value.toFixed(2) : String(value));
 
 /** The counts and ratios of a tally from Python, at a step of the slider or, for null, as configured. */
 page.measure = (tally, step) => {

@@ -65,3 +65,14 @@ page.showCounts = (root, scene, step) => {
   for (const count of page.all("[data-count]", root))
     count.textContent = page.count(counts[count.dataset.count]);
 };
+
+/** How many of an image's boxes did not fit in the page. */
+page.leftOut = (scene, step) => {
+  const { tp, fp, fn } = page.measure(scene.tally, step);
+  let held = 0;
+  for (const box of scene.boxes) {
+    const status = page.statusOf(box, step);
+    if (status !== "ignored" && page.isDrawn(box, status)) held++;
+  }
+  return tp + fp + fn - held;
+};

@@ -15,7 +15,7 @@ function sorted(rows, heading) {
   const sign = heading.ariaSort === "ascending" ? 1 : -1;
   const keyed = rows.map((row) => {
     const cell = row.cells[heading.cellIndex];
-    return { row, key: isText(heading) ? cell.textContent.trim() : numberIn(cell) };
+    return { row, key: isText(heading) ? (cell.dataset.sort ?? cell.textContent.trim()) : numberIn(cell) };
   });
   const byText = (a, b) => sign * collator.compare(a.key, b.key);
   const byNumber = (a, b) => Number.isNaN(a.key) - Number.isNaN(b.key) || sign * (a.key - b.key) || 0;

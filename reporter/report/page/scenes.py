@@ -12,14 +12,15 @@ from reporter.diagnose.errors import Errors
 from reporter.measure.counts import Counts, Status
 from reporter.measure.evaluation import Evaluation
 from reporter.measure.sweep import CUTS, cut_step
+from reporter.numerals import decimal
 from reporter.report.page.frames import CROP_MARGIN, SIDE, SMALLEST_CROP, Frame, crop_window
 from reporter.report.page.words import ERROR_TYPES, MISS_REASONS
 
 Side = Literal["object", "prediction"]
 
-MOST_BOXES = 40_000
+MOST_BOXES = 50_000
 BYTES_PER_BOX = 70
-"""At most, as data and as outlines."""
+"""Roughly, as data and as outlines."""
 
 COLUMNS = ("x", "y", "w", "h", "label", "object", "role", "status", "confidence", "iou", "why", "partner")
 """`role` is a box's `Status` once its confidence, or its finder's, passes the cut; `status` is as configured.
@@ -27,7 +28,9 @@ COLUMNS = ("x", "y", "w", "h", "label", "object", "role", "status", "confidence"
 Confidence and IoU are in thousandths. `why` is an `ErrorType` or a `MissReason`, and `partner` the box on the
 other side that it is judged against. Whatever a box lacks is NONE.
 """
-_LABEL, _ROLE, _STATUS, _WHY, _PARTNER = map(COLUMNS.index, ("label", "role", "status", "why", "partner"))
+_LABEL, _ROLE, _STATUS, _CONFIDENCE, _WHY, _PARTNER = map(
+    COLUMNS.index, ("label", "role", "status", "confidence", "why", "partner")
+)
 
 
 @dataclass(frozen=True)
@@ -70,6 +73,10 @@ class Scene:
         place = int(np.searchsorted(rows, row))
         return place + offset if place < len(rows) and rows[place] == row else None
 
+    def outline(self, side: Side, row: int) -> str:
+        index = self.box_of(side, row)
+        return "" if index is None else _path(self.boxes[[index]])
+
     def crop(self, side: Side, row: int) -> Crop | None:
         """None if the page does not hold that box."""
         if (index := self.box_of(side, row)) is None:
@@ -78,8 +85,21 @@ class Scene:
         shown = self.boxes[[index] if box[_PARTNER] == NONE else [box[_PARTNER], index]]
         outlines = {Status(each[_STATUS]).name.lower(): _path(each[None]) for each in shown}
         window = crop_window(box[:4].astype(float), self.frame.width, self.frame.height)
-        title = self.classes[box[_LABEL]]
-        return Crop(self, index, " ".join(f"{n:.0f}" for n in window), outlines, title, _detail(side, box))
+        title, confidence = self.classes[box[_LABEL]], box[_CONFIDENCE]
+        if side == "prediction" and confidence != NONE:
+            title += f" {decimal(confidence / 1000)}"
+        return Crop(
+            self, index, " ".join(f"{n:.0f}" for n in window), outlines, title, self._detail(side, box)
+        )
+
+    def _detail(self, side: Side, box: Ints) -> str:
+        """The static twin of `caption` in templates/js/examples.js."""
+        if box[_WHY] == NONE:
+            return "Found" if box[_ROLE] == Status.TP else "Ignored"
+        other = self.classes[self.boxes[box[_PARTNER], _LABEL]]
+        if box[_PARTNER] != NONE and other != self.classes[box[_LABEL]]:
+            return f"Taken for {other}" if side == "object" else f"Labelled {other}"
+        return MISS_REASONS[box[_WHY]][0] if side == "object" else ERROR_TYPES[box[_WHY]][0]
 
 
 def build_scenes(
@@ -134,7 +154,6 @@ def scene_data(scenes: Iterable[Scene], classes: Sequence[str]) -> dict[str, Any
                 "name": scene.frame.name,
                 "width": scene.frame.width,
                 "height": scene.frame.height,
-                "leftOut": scene.left_out,
                 "tally": tally(scene.counts, scene.sweep),
                 "rows": scene.boxes.tolist(),
             }
@@ -248,9 +267,3 @@ def _places(rows: Ints, among: Ints, offset: int) -> Ints:
 
 def _path(boxes: Ints) -> str:
     return ("M%d %dh%dv%dh-%dz" * len(boxes)) % tuple(boxes[:, [0, 1, 2, 3, 2]].ravel().tolist())
-
-
-def _detail(side: Side, box: Ints) -> str:
-    if box[_WHY] != NONE:
-        return MISS_REASONS[box[_WHY]][0] if side == "object" else ERROR_TYPES[box[_WHY]][0]
-    return "Found" if box[_ROLE] == Status.TP else "Ignored"

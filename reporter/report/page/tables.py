@@ -1,0 +1,71 @@
+"""Which rows of the analysis the page lists. Every list has a limit, so the page has one too."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.boxes.arrays import Ints
+from reporter.diagnose.analysis import Analysis
+from reporter.diagnose.slices import Slices
+from reporter.diagnose.timeline import Burst, Track
+from reporter.report.page.confusion import Cell, Matrix, confused_pairs, confusion_matrix
+
+MOST_CLASSES = 1500
+_MOST_ERRING_CLASSES = 30
+_MOST_CONDITIONS = 30
+_MOST_STRETCHES = 12
+_MOST_SUSPECTS = 21
+_CLUSTER_PICTURES = 4
+
+
+@dataclass(frozen=True)
+class Tables:
+    classes: Sequence[int]
+    """Labels, those with most objects first."""
+    erring_classes: Sequence[int]
+    """Labels, those with most errors first."""
+    matrix: Matrix | None
+    pairs: Sequence[Cell]
+    conditions: Sequence[Slices]
+    bursts: Sequence[Burst]
+    tracks: Sequence[Track]
+    suspects: int
+    """How many of the likeliest."""
+    galleries: Mapping[str, Sequence[int]]
+    """The worst images under each heading."""
+    clusters: Sequence[Sequence[int]]
+    """The most typical images of each."""
+
+    @property
+    def cells(self) -> list[Cell]:
+        in_matrix = [cell for row in self.matrix.rows for cell in row if cell.count] if self.matrix else []
+        return [*self.pairs, *sorted(in_matrix, key=lambda cell: -cell.count)]
+
+
+def choose_tables(analysis: Analysis, worst_images: int) -> Tables:
+    verdicts, classes = analysis.evaluation.verdicts, analysis.evaluation.dataset.classes
+    confusion, by_image, timeline = analysis.errors.confusion, verdicts.by_image, analysis.timeline
+    rankings = {
+        "Most errors": by_image.fp + by_image.fn,
+        "Most false alarms": by_image.fp,
+        "Most misses": by_image.fn,
+    }
+    tracks = [timeline.never_found, timeline.flickering] if timeline else []
+    return Tables(
+        np.argsort(-verdicts.by_class.objects, kind="stable")[:MOST_CLASSES].tolist(),
+        _highest(analysis.errors.counts.sum(axis=1), _MOST_ERRING_CLASSES),
+        confusion_matrix(confusion, classes),
+        confused_pairs(confusion, classes, verdicts.by_class.objects),
+        [slices for slices in analysis.slices if slices.objects.any()][:_MOST_CONDITIONS],
+        timeline.bursts[:_MOST_STRETCHES] if timeline else [],
+        [track for each in tracks for track in each[:_MOST_STRETCHES]],
+        min(len(analysis.suspects), _MOST_SUSPECTS),
+        {title: _highest(counts, worst_images) for title, counts in rankings.items()},
+        [cluster.images[:_CLUSTER_PICTURES].tolist() for cluster in analysis.clusters],
+    )
+
+
+def _highest(counts: Ints, most: int) -> list[int]:
+    order = np.argsort(-counts, kind="stable")[:most]
+    return [int(index) for index in order[counts[order] > 0]]
