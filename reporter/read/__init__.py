@@ -1,0 +1,18 @@
+"""Users' files to a `Dataset`: each format gives a `Side`, and `join` makes one data set of two."""
+
+from reporter.boxes.dataset import Dataset
+from reporter.config.settings import DataSettings
+from reporter.errors import InputError
+from reporter.read.join import join
+from reporter.read.recognise import read_predictions, read_truth
+from reporter.workers import Workers
+
+
+def read_dataset(data: DataSettings, workers: Workers) -> Dataset:
+    if data.ground_truth is None or data.predictions is None:
+        missing = "ground_truth" if data.ground_truth is None else "predictions"
+        raise InputError(
+            f"data.{missing} is not set. Give data.{missing}=PATH, or let `reporter init FOLDER` find it."
+        )
+    truth = read_truth(data.ground_truth, data, workers)
+    return join(truth, read_predictions(data.predictions, truth, data, workers), data, workers)

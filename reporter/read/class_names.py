@@ -1,0 +1,70 @@
+"""Class names by id, from a list, a mapping or a file."""
+
+import re
+import unicodedata
+from pathlib import Path
+from typing import Any
+
+from reporter.config.yaml_text import read_yaml
+from reporter.errors import InputError
+from reporter.read import limits
+from reporter.read.files import is_file, read_text
+
+NAME_FILES = ("classes.txt", "obj.names", "classes.names", "_darknet.labels", "labels.txt", "_classes.txt")
+_NUMBERED = re.compile(r"(\d{1,9})\s*[:,;\s]\s*(\S.*)")
+
+
+def folded(name: str) -> str:
+    """Equal for spellings of one name, such as 'Traffic_Light' and 'traffic light'."""
+    return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
+
+
+def names_from_setting(given: dict[int, str] | Path | None) -> dict[int, str] | None:
+    return read_names(given) if isinstance(given, Path) else given
+
+
+def names_beside(*folders: Path) -> dict[int, str] | None:
+    """The names in the first of these folders that holds a list of them."""
+    paths = (folder / name for folder in folders for name in NAME_FILES)
+    return next((read_names(path) for path in paths if is_file(path)), None)
+
+
+def read_names(path: Path) -> dict[int, str]:
+    if path.suffix.lower() in (".yaml", ".yml", ".json"):
+        content = read_yaml(path)
+        if isinstance(content, dict):
+            content = content.get("names", content.get("id2label", content))
+        return names_from_yaml(content, path)
+    lines = [line.strip().rstrip(",;").strip() for line in read_text(path).splitlines()]
+    lines = [line for line in lines if line and not line.startswith("# ")]
+    numbered = [match for line in lines if (match := _NUMBERED.fullmatch(line))]
+    ids = [int(match[1]) for match in numbered]
+    # '50 km/h' is a name; numbers are ids only when they count up from 0 or 1.
+    if len(ids) == len(lines) > 1 and ids[0] <= 1 and ids == sorted(set(ids)):
+        return _checked({int(match[1]): _unquoted(match[2]) for match in numbered}, path)
+    return _checked(dict(enumerate(map(_unquoted, lines))), path)
+
+
+def names_from_yaml(content: Any, path: Path) -> dict[int, str]:
+    entries = list(enumerate(content) if isinstance(content, list) else ())
+    entries += content.items() if isinstance(content, dict) else ()
+    for key, name in entries:
+        if not re.fullmatch(r"-?\d{1,9}", str(key)) or not isinstance(name, str | None):
+            raise InputError(
+                f"{path}: '{key}: {name}' is not a class. "
+                "Write the names as [cat, dog] or as {0: cat, 1: dog}."
+            )
+    # An unquoted `null` is the only word that YAML does not hand over as text.
+    return _checked({int(key): "null" if name is None else name.strip() for key, name in entries}, path)
+
+
+def _unquoted(name: str) -> str:
+    return name[1:-1] if len(name) > 2 and name[0] == name[-1] and name[0] in "'\"" else name
+
+
+def _checked(names: dict[int, str], path: Path) -> dict[int, str]:
+    if not 0 < len(names) <= limits.CLASSES:
+        raise InputError(
+            f"{path}: it names {len(names):,} classes. List from 1 to {limits.CLASSES:,}, in order of id."
+        )
+    return names

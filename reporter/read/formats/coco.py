@@ -1,0 +1,269 @@
+"""COCO JSON: annotation files (LVIS too), result lists, and whole data sets with scores."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+from typing import Any
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from reporter.boxes.arrays import NONE, Floats, Ints
+from reporter.boxes.dataset import Coverage
+from reporter.errors import InputError, examples
+from reporter.read import limits
+from reporter.read.files import check_size, counted, is_file, opening, read_bytes, refuse_rows
+from reporter.read.image_names import clean
+from reporter.read.json_text import decode, decode_list, file_pieces, raw_pieces
+from reporter.read.layout import TOP_LEFT, Layout, are_fractions
+from reporter.read.side import ClassList, ImageList, Key, Role, Side
+
+# MessagePack spells a box as one tag and four tagged doubles, so NumPy can read a list of them in place.
+_PACKED_BOX = np.dtype([("tag", "u1"), ("numbers", [("tag", "u1"), ("value", ">f8")], 4)])
+
+
+class _Bbox(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
+    first: float
+    second: float
+    third: float
+    fourth: float
+
+
+class _Box(msgspec.Struct, gc=False):
+    image_id: Key
+    category_id: Key
+    bbox: _Bbox
+    score: float = np.nan
+
+
+class _Result(_Box, gc=False):
+    file_name: str | None = None
+    category_name: str | None = None
+
+
+class _Annotation(_Box, gc=False):
+    area: float | None = None
+    iscrowd: bool | None = None
+    ignore: bool | None = None
+
+
+class _Image(msgspec.Struct, gc=False):
+    id: Key
+    file_name: str | None = None
+    coco_url: str | None = None
+    width: float | None = None
+    height: float | None = None
+    neg_category_ids: list[int] | None = None
+    not_exhaustive_category_ids: list[int] | None = None
+
+
+class _Category(msgspec.Struct):
+    id: Key
+    name: Key | None = None
+    supercategory: Any = None
+
+
+class _File(msgspec.Struct):
+    images: list[_Image]
+    annotations: msgspec.Raw = msgspec.Raw(b"[]")
+    categories: list[_Category] | None = None
+
+
+class _Columns:
+    """Gathers batches of records. Images and classes are numbered as they first occur."""
+
+    def __init__(self) -> None:
+        self.images: dict[Any, int] = defaultdict(count().__next__)
+        self.classes: dict[Key, int] = defaultdict(count().__next__)
+        self._parts: dict[str, list[NDArray[Any]]] = defaultdict(list)
+
+    def add_boxes(self, records: Sequence[_Box], image_keys: Iterable[Hashable]) -> None:
+        rows = len(records)
+        packed = msgspec.msgpack.encode([record.bbox for record in records])
+        boxes = np.frombuffer(packed, _PACKED_BOX, offset=len(packed) - rows * _PACKED_BOX.itemsize)
+        classes = self.classes
+        self._parts["bbox"].append(boxes["numbers"]["value"].astype(float))
+        self._parts["image"].append(np.fromiter(map(self.images.__getitem__, image_keys), np.int32, rows))
+        self.add("label", [classes[record.category_id] for record in records], np.int32)
+        self.add("score", [record.score for record in records], float)
+
+    def add(self, name: str, values: list[Any], kind: type) -> None:
+        self._parts[name].append(np.fromiter(values, kind, len(values)))
+
+    def pop(self, name: str) -> NDArray[Any]:
+        return np.concatenate(self._parts.pop(name))
+
+
+def read_results(path: Path, columns: str | None) -> Side:
+    """A list of predictions, as pycocotools takes it and Ultralytics writes it."""
+    with opening(path):
+        check_size(path, path.stat().st_size, limits.JSON_BYTES)
+    table = _Columns()
+    class_names: dict[Key, str | None] = {}
+    for records in decode_list(file_pieces(path), _Result, path, "a COCO result list"):
+        if records and records[0].file_name:
+            table.add_boxes(records, [(record.image_id, record.file_name) for record in records])
+        else:
+            table.add_boxes(records, [record.image_id for record in records])
+        if records and records[0].category_name:
+            class_names |= {record.category_id: record.category_name for record in records}
+    keys = [key if isinstance(key, tuple) else (key, None) for key in table.images]
+    named = any(name for _, name in keys)
+    images = ImageList([clean(name or str(id)) for id, name in keys], ids=[id for id, _ in keys], named=named)
+    classes = _classes([_Category(key, class_names.get(key)) for key in table.classes])
+    classes = replace(classes, numbering="index from 1" if named else "category id")
+    side = Side(
+        str(path),
+        "Ultralytics' JSON" if named else "a COCO result list",
+        images,
+        classes,
+        table.pop("image"),
+        table.pop("label"),
+        table.pop("bbox"),
+        where=lambda row: f"{path.name}, entry {row + 1:,}",
+    )
+    return _with_scores(_laid_out(side, Role.PREDICTIONS, columns), table.pop("score"))
+
+
+def read_coco(path: Path, role: Role, columns: str | None) -> Side:
+    file = decode(read_bytes(path, limits.JSON_BYTES), _File, path, "COCO JSON")
+    table = _Columns()
+    for records in decode_list(raw_pieces(file.annotations), _Annotation, path, "COCO `annotations`"):
+        table.add_boxes(records, [record.image_id for record in records])
+        table.add("area", [record.area for record in records], float)
+        table.add("crowd", [record.iscrowd for record in records], bool)
+        table.add("ignore", [record.ignore for record in records], bool)
+    images = _in_order(file.images, path)
+    categories = _in_order(file.categories or [_Category(key) for key in table.classes], path)
+    side = Side(
+        str(path),
+        "COCO JSON",
+        _image_list(images, path),
+        replace(_classes(categories), declared=bool(file.categories), numbering="category id"),
+        table.pop("image"),
+        table.pop("label"),
+        table.pop("bbox"),
+        where=lambda row: f"{path.name}, annotation {row + 1:,}",
+    )
+    side = replace(
+        _laid_out(side, role, columns),
+        image=_listed(side, side.image, list(table.images), images, "images"),
+        label=_listed(side, side.label, list(table.classes), categories, "categories"),
+    )
+    if role is Role.PREDICTIONS:
+        return _with_scores(side, table.pop("score"))
+    side = replace(side, area=table.pop("area"), crowd=table.pop("crowd"))
+    if ignored := int((table.pop("ignore") & ~np.asarray(side.crowd)).sum()):
+        side = side.warning(
+            f"`ignore` is set on {counted(ignored, 'label')}. It is not COCO's, so they count, as in "
+            "pycocotools. Set `iscrowd` to 1 to have a region ignored."
+        )
+    return _with_coverage(_with_placeholder(side, categories), images)
+
+
+def _in_order(entries: list[Any], path: Path) -> list[Any]:
+    """By ascending id, as in pycocotools. An entry given twice over counts once."""
+    by_id = {entry.id: entry for entry in entries}
+    if len(by_id) < len(entries) and (clashes := [e.id for e in entries if e != by_id[e.id]]):
+        kind = "images" if isinstance(entries[0], _Image) else "categories"
+        raise InputError(f"{path}: different {kind} share the id {examples(clashes)}. Give each its own.")
+    return [by_id[id] for id in sorted(by_id, key=lambda id: (isinstance(id, str), id))]
+
+
+def _listed(side: Side, codes: Ints, keys: list[Key], entries: list[Any], section: str) -> Ints:
+    """Each row's position in `images` or `categories`. The id 7 and the id "7" are one."""
+    position = {str(entry.id): index for index, entry in enumerate(entries)}
+    rows: Ints = np.array([position.get(str(key), NONE) for key in keys], np.int32)[codes]
+    refuse_rows(
+        side.source,
+        rows == NONE,
+        lambda row: f"{side.where(row)}: `{section}` has no id {keys[codes[row]]!r}",
+        f"Add these ids to `{section}`, or remove the annotations.",
+    )
+    return rows
+
+
+def _classes(categories: list[_Category]) -> ClassList:
+    """An id that is a word is a name."""
+    texts = [str(category.id) for category in categories]
+    ids = [int(text) if text.removeprefix("-").isdecimal() and len(text) < 19 else None for text in texts]
+    names = [
+        str(category.name).strip() if category.name not in (None, "") else text if id is None else None
+        for category, text, id in zip(categories, texts, ids, strict=True)
+    ]
+    return ClassList(ids, names)
+
+
+def _image_list(images: list[_Image], path: Path) -> ImageList:
+    given = [image.file_name or (image.coco_url or "").rpartition("/")[2] for image in images]
+    names = [clean(name or str(image.id)) for name, image in zip(given, images, strict=True)]
+    size = np.array([[image.width for image in images], [image.height for image in images]], float).T
+    roots = (folder for folder in _image_folders(path) if any(is_file(folder / n) for n in names[:5]))
+    return ImageList(
+        names, size, [image.id for image in images], named=any(given), ordered=True, root=next(roots, None)
+    )
+
+
+def _image_folders(path: Path) -> Iterator[Path]:
+    """Beside the file, as Roboflow has it, or in the folder that `instances_<split>.json` names."""
+    yield path.parent
+    if "_" in path.stem:
+        top, split = path.absolute().parent.parent, path.stem.rpartition("_")[2]
+        yield from (top / "images" / split, top / split)
+        if path.parent.name == "annotations":
+            yield top / "images"
+
+
+def _laid_out(side: Side, role: Role, columns: str | None) -> Side:
+    fractional = are_fractions(side.xywh)
+    if columns is None:
+        misfit = "`bbox` looks normalised, but COCO's is in pixels" if fractional else None
+        return replace(side, layout=Layout(TOP_LEFT), fractional=fractional, misfit=misfit)
+    layout = Layout.from_setting(columns, role.value, box_of="JSON")
+    xywh = layout.xywh(dict(zip(layout.words, side.xywh.T, strict=True)))
+    return replace(side, xywh=xywh, layout=layout, fractional=fractional)
+
+
+def _with_scores(side: Side, scores: Floats) -> Side:
+    missing = np.isnan(scores)
+    if missing.all():
+        return side
+    refuse_rows(
+        side.source,
+        missing,
+        lambda row: f"{side.where(row)}: it has no `score`, while others have",
+        "Give every prediction a score, or none.",
+    )
+    return replace(side, confidence=scores)
+
+
+def _with_placeholder(side: Side, categories: list[_Category]) -> Side:
+    if len(categories) < 2 or (side.label == 0).any():
+        return side
+    name = str(categories[0].name)
+    if name.strip("_").lower() == "background" or all(c.supercategory == name for c in categories[1:]):
+        return replace(side, classes=replace(side.classes, placeholder=0))
+    return side
+
+
+def _with_coverage(side: Side, images: list[_Image]) -> Side:
+    """LVIS lists the classes that were looked for in vain, and those that are labelled only in part."""
+    if all(image.neg_category_ids is None for image in images):
+        return side
+    position = {id: index for index, id in enumerate(side.classes.ids)}
+    classes = max(len(side.classes), 1)
+
+    def cells(lists: list[list[int] | None]) -> Ints:
+        found = [n * classes + position[c] for n, ids in enumerate(lists) for c in ids or () if c in position]
+        return np.array(found, np.int64)
+
+    present = side.image.astype(np.int64) * classes + side.label
+    checked = np.union1d(present, cells([image.neg_category_ids for image in images]))
+    complete = np.setdiff1d(checked, cells([image.not_exhaustive_category_ids for image in images]))
+    return replace(side, format="LVIS JSON", coverage=Coverage(*np.divmod(complete, classes))).noting(
+        "By LVIS's rules, a prediction that finds nothing is ignored unless its class was fully "
+        "checked in that image."
+    )

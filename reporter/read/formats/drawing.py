@@ -1,0 +1,118 @@
+"""Gathers the shapes of labelling tools' files, which are read one shape at a time."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from reporter.errors import examples
+from reporter.read.files import counted, refuse_rows
+from reporter.read.image_names import clean
+from reporter.read.side import ClassList, ImageList, Role, Side
+
+Point = Sequence[float]
+Corners = tuple[float, float, float, float]
+_UNREADABLE = (math.nan,) * 4
+
+
+def number(text: str | None) -> float:
+    """NaN for anything else. Some tools write the decimal comma of their user's language."""
+    try:
+        return float((text or "").replace(",", "."))
+    except ValueError:
+        return math.nan
+
+
+def enclosing(points: Sequence[Point]) -> Corners:
+    if not points or any(len(point) != 2 or not math.isfinite(point[0] + point[1]) for point in points):
+        return _UNREADABLE
+    xs, ys = zip(*points, strict=True)
+    return min(xs), min(ys), max(xs), max(ys)
+
+
+def turned(corners: Corners, degrees: float, pivot: Point) -> Corners:
+    """The box around a rectangle that is turned clockwise."""
+    if not math.isfinite(degrees):
+        return _UNREADABLE
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    offsets = [(x - pivot[0], y - pivot[1]) for x in corners[::2] for y in corners[1::2]]
+    return enclosing([(pivot[0] + x * cos - y * sin, pivot[1] + x * sin + y * cos) for x, y in offsets])
+
+
+def around_ellipse(centre: Point, radii: Point, degrees: float = 0) -> Corners:
+    if not math.isfinite(degrees):
+        return _UNREADABLE
+    cos, sin = math.cos(math.radians(degrees)), math.sin(math.radians(degrees))
+    x, y = math.hypot(radii[0] * cos, radii[1] * sin), math.hypot(radii[0] * sin, radii[1] * cos)
+    return centre[0] - x, centre[1] - y, centre[0] + x, centre[1] + y
+
+
+@dataclass(slots=True)
+class Shape:
+    name: str | None
+    corners: Corners
+    place: str
+    is_box: bool = True
+    confidence: float | None = None
+    difficult: bool = False
+    track: int = -1
+
+
+@dataclass
+class Drawing:
+    names: list[str] = field(default_factory=list)
+    sizes: list[Point] = field(default_factory=list)
+    shapes: list[Shape] = field(default_factory=list)
+    counts: list[int] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    """Shapes that enclose nothing, by kind."""
+
+    def add_image(self, name: str, size: Point, shapes: Iterable[Shape]) -> None:
+        before = len(self.shapes)
+        self.shapes += shapes
+        self.names.append(clean(name))
+        self.sizes.append(size)
+        self.counts.append(len(self.shapes) - before)
+
+    def side(self, source: str, format: str, role: Role, declared: Sequence[str] = ()) -> Side:
+        """`declared` are the classes in the tool's own order. Without them, classes have names but no ids."""
+        shapes = self.shapes
+        names = [(shape.name or "").strip() for shape in shapes]
+        places = [shape.place for shape in shapes]
+        corners = np.array([shape.corners for shape in shapes], float).reshape(-1, 4)
+        scored = role is Role.PREDICTIONS and any(shape.confidence is not None for shape in shapes)
+        confidence = np.array([shape.confidence for shape in shapes], float) if scored else None
+        refuse_rows(
+            source,
+            ~np.isfinite(corners).all(axis=1) | np.array([not name for name in names], bool),
+            lambda row: f"{places[row]}: it lacks {'a coordinate' if names[row] else 'a class'}",
+            "Mend these in the labelling tool, or remove them.",
+        )
+        known = list(dict.fromkeys([*declared, *sorted(set(names))]))
+        position = {name: index for index, name in enumerate(known)}
+        corners[:, 2:] -= corners[:, :2]
+        track = np.array([shape.track for shape in shapes], np.int64)
+        side = Side(
+            source,
+            format,
+            ImageList(self.names, np.array(self.sizes, float).reshape(-1, 2)),
+            ClassList.of_names(known) if declared else ClassList([None] * len(known), known),
+            np.repeat(np.arange(len(self.names), dtype=np.int32), self.counts),
+            np.array([position[name] for name in names], np.int32),
+            corners,
+            confidence=confidence,
+            difficult=np.array([shape.difficult for shape in shapes], bool),
+            track=track if (track >= 0).any() else None,
+            where=places.__getitem__,
+        )
+        if others := sum(not shape.is_box for shape in shapes):
+            kinds = counted(others, "polygon or turned shape", "polygons or turned shapes")
+            side = side.noting(f"The {role.noun} hold {kinds}, read as the enclosing boxes.")
+        if self.skipped:
+            side = side.warning(
+                f"The {role.noun} hold {counted(self.skipped.total(), 'shape')} that give no box "
+                f"({examples(self.skipped)}). They are left out."
+            )
+        return side

@@ -1,0 +1,121 @@
+"""Finds the same image under the names that different tools give it."""
+
+import re
+import unicodedata
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.boxes.arrays import NONE, Ints
+from reporter.pictures.sizes import IMAGE_SUFFIXES
+
+_UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-(?=.)")  # Label Studio's
+_NEEDS_CLEANING = re.compile(r"[\\:\0]|//|(?:^|/)\.{0,2}(?:/|$)")
+
+
+def clean(name: str) -> str:
+    """A relative path with '/', which cannot lead out of the folder that it starts from."""
+    if not _NEEDS_CLEANING.search(name):
+        return name
+    parts = re.split(r"[\\/]", re.sub(r"^\w+:(?=[\\/])", "", name.replace("\0", "")))
+    return "/".join(part for part in parts if part not in ("", ".", "..")) or "unnamed"
+
+
+def without_suffix(name: str) -> str:
+    """Only a picture's suffix goes, as stems hold dots too."""
+    stem, _, suffix = name.rpartition(".")
+    return stem if stem and f".{suffix.lower()}" in IMAGE_SUFFIXES else name
+
+
+def _loose(name: str) -> str:
+    """Sets aside letter case, accents' encoding, and the zeros that a number loses as an id."""
+    folder, slash, stem = without_suffix(name.strip()).rpartition("/")
+    if stem.isdecimal():
+        stem = stem.lstrip("0") or "0"
+    return unicodedata.normalize("NFC", folder + slash + stem).casefold()
+
+
+@dataclass(frozen=True)
+class NameMatch:
+    index: Ints
+    """For each wanted name, its position among the known ones, or NONE."""
+    by_path: bool
+    """Whether both sets of names start from the same folder."""
+    ambiguous: dict[str, list[str]]
+    """Names that could be any of several on the other side."""
+
+    @property
+    def paired(self) -> int:
+        return int((self.index != NONE).sum())
+
+    def ambiguity(self) -> str:
+        shown = list(self.ambiguous.items())[:3]
+        return "; ".join(f"'{name}' could be '{others[0]}' or '{others[1]}'" for name, others in shown)
+
+
+def match_names(wanted: Sequence[str], known: Sequence[str]) -> NameMatch:
+    """Pairs one to one: by path where possible, else by as much of the path's end as both have."""
+    matcher = _Matcher(wanted, known)
+    for key in (str, without_suffix, _loose):
+        matcher.pair(key, key)
+    by_path = len(matcher.left) < len(wanted)
+    if by_path:  # then night/1 is not day/1
+        matcher.left = [row for row in matcher.left if "/" not in wanted[row]]
+    # Ultralytics writes camA/001.jpg as camA_001.txt.
+    matcher.pair(_loose, lambda name: _loose(name.replace("/", "_")))
+    depth = max((wanted[row].count("/") for row in matcher.left), default=0)
+    for parts in range(min(depth, 8) + 1, 0, -1):
+        for key in (str, without_suffix, _loose):
+            matcher.pair(_ending(key, parts), _ending(key, parts))
+    base = _ending(_loose, 1)
+    matcher.pair(*[lambda name: base(_UPLOAD_PREFIX.sub("", name.rpartition("/")[2]))] * 2)
+    return NameMatch(np.array(matcher.index, np.int32), by_path, matcher.ambiguous)
+
+
+def _ending(key: Callable[[str], str], parts: int) -> Callable[[str], str]:
+    return lambda name: key("/".join(name.split("/")[-parts:]))
+
+
+class _Matcher:
+    def __init__(self, wanted: Sequence[str], known: Sequence[str]) -> None:
+        self.wanted, self.known = wanted, known
+        self.index = [NONE] * len(wanted)
+        self.left: Sequence[int] = range(len(wanted))
+        self.ambiguous: dict[str, list[str]] = {}
+
+    def pair(self, wanted_key: Callable[[str], str], known_key: Callable[[str], str]) -> None:
+        if not self.left:
+            return
+        taken = set(self.index)
+        free = [row for row in range(len(self.known)) if row not in taken]
+        wanted_keys = [wanted_key(self.wanted[row]) for row in self.left]
+        known_keys = [known_key(self.known[row]) for row in free]
+        targets = dict(zip(known_keys, free, strict=True))
+        if len(targets) < len(free) or len(set(wanted_keys)) < len(wanted_keys):
+            self._set_aside_ambiguous(_grouped(wanted_keys, self.left), _grouped(known_keys, free), targets)
+        left = []
+        for row, key in zip(self.left, wanted_keys, strict=True):
+            if key in targets:
+                self.index[row] = targets[key]
+            else:
+                left.append(row)
+        self.left = left
+
+    def _set_aside_ambiguous(
+        self, wanted: dict[str, list[int]], known: dict[str, list[int]], targets: dict[str, int]
+    ) -> None:
+        for key, rows in wanted.items():
+            if len(known.get(key, ())) > 1:
+                self.ambiguous[self.wanted[rows[0]]] = [self.known[row] for row in known[key]]
+                del targets[key]
+            elif key in known and len(rows) > 1:
+                self.ambiguous[self.known[targets.pop(key)]] = [self.wanted[row] for row in rows]
+
+
+def _grouped(keys: Iterable[str], rows: Iterable[int]) -> dict[str, list[int]]:
+    groups = defaultdict(list)
+    for key, row in zip(keys, rows, strict=True):
+        groups[key].append(row)
+    return groups

@@ -1,0 +1,207 @@
+"""Makes one data set of two sides, whether they come from files or from memory."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TypeVar
+
+import numpy as np
+
+from reporter.boxes.arrays import NONE, Floats, Ints
+from reporter.boxes.dataset import Boxes, Coverage, Dataset, Images, Objects, Predictions
+from reporter.config.settings import DataSettings
+from reporter.errors import InputError, examples
+from reporter.read import checks
+from reporter.read.class_names import names_from_setting
+from reporter.read.evidence import Sample, in_pixels
+from reporter.read.files import counted
+from reporter.read.frames import infer_frames
+from reporter.read.image_names import clean, without_suffix
+from reporter.read.locate import with_pictures
+from reporter.read.metadata import read_metadata
+from reporter.read.pair_classes import ClassMap, pair_classes
+from reporter.read.pair_images import pair_images
+from reporter.read.plausibility import check_plausible
+from reporter.read.side import ImageList, Role, Side
+from reporter.workers import Workers
+
+_Boxes = TypeVar("_Boxes", bound=Boxes)
+
+
+def join(truth: Side, predicted: Side, data: DataSettings, workers: Workers) -> Dataset:
+    """Of `data` it uses images, image_size, classes, prediction_classes and metadata."""
+    truth, predicted = checks.checked(truth, Role.TRUTH), checks.checked(predicted, Role.PREDICTIONS)
+    truth = with_pictures(_with_safe_names(truth), data.images, workers)
+    if not len(truth.images):
+        raise InputError(f"{truth.source}: the ground truth holds no image. Is this the right file or split?")
+    truth, paired = pair_images(truth, predicted)
+    truth = _with_all_sizes(truth, predicted, paired, data.image_size)
+    size = truth.images.sizes()
+    if not truth.misfit and not predicted.misfit:
+        _refuse_mixed_units(truth, predicted, paired)
+    sample = Sample.of(truth, predicted, paired, size)
+    predicted = predicted.warning(*check_plausible(truth, predicted, sample))
+    predicted = checks.with_confidence_as_share(predicted)
+    if (paired == NONE).any():
+        predicted = predicted.take(np.flatnonzero(paired[predicted.image] != NONE))
+    given = names_from_setting(data.classes)
+    classes = pair_classes(truth, predicted, sample, given, names_from_setting(data.prediction_classes))
+    predicted = replace(predicted, image=paired.take(predicted.image))
+    dataset = _in_order(_assembled(truth, predicted, classes, list((given or {}).values())), truth.images)
+    return dataset if data.metadata is None else _with_metadata(dataset, data.metadata)
+
+
+def _with_safe_names(truth: Side) -> Side:
+    names = [clean(name) for name in truth.images.names]
+    if len(set(names)) < len(names):
+        shared = [name for name, count in Counter(names).items() if count > 1]
+        truth = truth.warning(f"Several images of the ground truth share a name: {examples(shared)}.")
+    return replace(truth, images=replace(truth.images, names=names))
+
+
+def _with_all_sizes(truth: Side, predicted: Side, paired: Ints, default: tuple[int, int] | None) -> Side:
+    size, stated = truth.images.sizes(), np.full((len(truth.images), 2), np.nan)
+    stated[paired[paired != NONE]] = predicted.images.sizes()[paired != NONE]
+    if len(differing := np.flatnonzero((np.abs(size - stated) > 1).any(axis=1))):
+        (width, height), (other_width, other_height) = size[differing[0]], stated[differing[0]]
+        truth = truth.warning(
+            f"The two sides give {counted(len(differing), 'image')} different sizes: "
+            f"'{truth.images.names[differing[0]]}' is {width:g} x {height:g} in the labels and "
+            f"{other_width:g} x {other_height:g} in the predictions."
+        )
+    size = np.where(np.isnan(size), stated, size)
+    if default is not None:
+        size = np.where(np.isnan(size), default, size)
+    return replace(truth, images=replace(truth.images, size=size))
+
+
+def _refuse_mixed_units(truth: Side, predicted: Side, paired: Ints) -> None:
+    unknown = np.isnan(truth.images.sizes()[:, 0])
+    if truth.fractional == predicted.fractional or not unknown.any():
+        return
+    images = np.intersect1d(truth.image, paired[predicted.image])
+    if len(images := images[unknown[images]]):
+        fractions, pixels = ("labels", "predictions") if truth.fractional else ("predictions", "labels")
+        raise InputError(
+            f"{truth.source}: the {fractions} are fractions of the image and the {pixels} are pixels, but the "
+            f"size of {counted(len(images), 'image')} is unknown, as the picture is missing or broken: "
+            f"{examples(truth.images.names[n] for n in images)}. Set data.images, or data.image_size."
+        )
+
+
+def _assembled(truth: Side, predicted: Side, classes: ClassMap, given: Sequence[str]) -> Dataset:
+    listed = classes.truth if truth.classes.declared else [*given, *classes.truth]
+    names = list(dict.fromkeys([*listed, *classes.predicted.values()]))
+    position = {name: index for index, name in enumerate(names)}
+    truth_label = np.array([position[name] for name in classes.truth], np.int32)
+    predicted_label = np.zeros(len(predicted.classes), np.int32)
+    predicted_label[list(classes.predicted)] = [position[name] for name in classes.predicted.values()]
+
+    images = _images(truth, predicted)
+    xywh = in_pixels(truth, images.size)
+    area, area_warnings = checks.areas(truth, xywh)
+    objects = Objects(
+        truth.image.astype(np.int32, copy=False),
+        truth_label[truth.label],
+        xywh,
+        np.where(images.fractional[truth.image], np.nan, area),
+        np.zeros(len(truth), bool) if truth.crowd is None else truth.crowd,
+        np.zeros(len(truth), bool) if truth.difficult is None else truth.difficult,
+        truth.track,
+    )
+    predictions = Predictions(
+        predicted.image.astype(np.int32, copy=False),
+        predicted_label.take(predicted.label),
+        in_pixels(predicted, images.size),
+        np.ones(len(predicted)) if predicted.confidence is None else predicted.confidence,
+        has_confidence=predicted.confidence is not None or not len(predicted),
+    )
+    coverage = truth.coverage and Coverage(truth.coverage.image, truth_label[truth.coverage.label])
+    notes = [f"The labels are {truth.format}; the predictions are {predicted.format}."]
+    if unsized := int(images.fractional.sum()):
+        notes.append(
+            f"The size of {counted(unsized, 'image')} is unknown, so their boxes are fractions and have no "
+            "size range. Set data.images or data.image_size."
+        )
+    warnings = [
+        *truth.warnings,
+        *checks.label_warnings(truth, images.size),
+        *area_warnings,
+        *classes.warnings,
+    ]
+    warnings += [*predicted.warnings, *checks.prediction_warnings(objects, predictions)]
+    notes += [*truth.notes, *predicted.notes, *classes.notes]
+    return Dataset(images, names, objects, predictions, coverage, notes, warnings)
+
+
+def _images(truth: Side, predicted: Side) -> Images:
+    size: Floats = truth.images.sizes()
+    fractional = np.isnan(size[:, 0]) & (truth if len(truth) else predicted).fractional
+    if truth.fractional != predicted.fractional and np.isnan(size).any():
+        fractional[predicted.image] = np.isnan(size[predicted.image, 0]) & predicted.fractional
+    images = truth.images
+    return Images(_unique(images.names), size, fractional, images.root, images.sequence, images.frame)
+
+
+def _unique(names: Sequence[str]) -> Sequence[str]:
+    if len(set(names)) == len(names):
+        return names
+    unique: dict[str, None] = {}
+    for number, name in enumerate(names, 1):
+        while name in unique:
+            name = f"{name} ({number})"
+        unique[name] = None
+    return list(unique)
+
+
+def _in_order(dataset: Dataset, listed: ImageList) -> Dataset:
+    """Puts the images in their final order, and the boxes in the order of their images."""
+    images, objects = dataset.images, dataset.objects.grouped_by_image()
+    frames = infer_frames(images.names, objects) if images.frame is None else None
+    if frames is not None:
+        images = replace(images, sequence=frames.sequence, frame=frames.number)
+    order = np.arange(len(images)) if listed.ordered else _name_order(images)
+    if (order[1:] > order[:-1]).all():
+        return replace(
+            dataset, images=images, objects=objects, predictions=dataset.predictions.grouped_by_image()
+        )
+    place = np.argsort(order).astype(np.int32)
+
+    def moved(boxes: _Boxes) -> _Boxes:
+        return replace(boxes, image=place[boxes.image]).grouped_by_image()
+
+    images = replace(
+        images,
+        names=[images.names[n] for n in order],
+        size=images.size[order],
+        fractional=images.fractional[order],
+        sequence=images.sequence and [images.sequence[n] for n in order],
+        frame=None if images.frame is None else images.frame[order],
+    )
+    coverage = dataset.coverage and replace(dataset.coverage, image=place[dataset.coverage.image])
+    return replace(
+        dataset,
+        images=images,
+        objects=moved(objects),
+        predictions=moved(dataset.predictions),
+        coverage=coverage,
+    )
+
+
+def _name_order(images: Images) -> Ints:
+    keys: list[tuple[str, int]]
+    if images.sequence is None or images.frame is None:
+        keys = [(without_suffix(name), 0) for name in images.names]
+    else:
+        keys = list(zip(images.sequence, images.frame.tolist(), strict=True))
+    return np.array(sorted(range(len(keys)), key=keys.__getitem__))
+
+
+def _with_metadata(dataset: Dataset, path: Path) -> Dataset:
+    images = dataset.images
+    is_one_sequence = images.frame is not None and len(set(images.sequence or ())) == 1
+    frames = [str(number) for number in np.asarray(images.frame)] if is_one_sequence else None
+    metadata = read_metadata(path, images.names, frames)
+    warnings = [*dataset.warnings, *metadata.warnings]
+    return replace(dataset, images=replace(images, metadata=metadata.columns), warnings=warnings)

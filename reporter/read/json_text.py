@@ -1,0 +1,117 @@
+"""JSON to typed records, with errors that give the place. A long list is parsed a piece at a time."""
+
+import codecs
+import re
+from collections.abc import Iterable, Iterator
+from functools import cache, partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from reporter.errors import InputError
+from reporter.read.files import not_utf8, opening
+
+T = TypeVar("T")
+
+_PIECE = 131_072  # a piece's Python objects stay in the processor's cache
+_NEXT_RECORD = re.compile(rb"\}\s*,\s*(?=\{)")
+_NOT_FINITE = re.compile(rb"[\[,:]\s*(NaN|-?Infinity)\s*(?=[\],}])")
+_FAULTS = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
+
+
+@cache
+def _decoder(kind: Any) -> msgspec.json.Decoder[Any]:
+    return msgspec.json.Decoder(kind, strict=False)  # converters write numbers as text
+
+
+def decode(content: bytes, kind: type[T], path: Path, format: str) -> T:
+    try:
+        decoded: T = _decoder(kind).decode(content)  # type: ignore[arg-type]
+    except _FAULTS as error:
+        raise _explained(error, path, format) from None
+    return decoded
+
+
+def file_pieces(path: Path) -> Iterator[bytes]:
+    with opening(path), path.open("rb") as file:
+        yield file.read(_PIECE).removeprefix(codecs.BOM_UTF8)
+        yield from iter(partial(file.read, _PIECE), b"")
+
+
+def raw_pieces(raw: msgspec.Raw) -> Iterator[bytes]:
+    view = memoryview(raw)
+    return (bytes(view[start : start + _PIECE]) for start in range(0, len(view), _PIECE))
+
+
+def decode_list(pieces: Iterable[bytes], kind: type[T], path: Path, format: str) -> Iterator[list[T]]:
+    """The records of one JSON list, in batches."""
+    decoder = _decoder(list[kind])  # type: ignore[valid-type]
+    pending = bytearray()
+    done = wait_for = 0
+    try:
+        for piece in pieces:
+            pending += piece
+            if len(pending) < wait_for:
+                continue
+            wait_for = 2 * len(pending)  # if this try fails, so that the work stays linear
+            if cut := _NEXT_RECORD.search(pending, max(len(pending) - _PIECE // 16, 0)):
+                end, resume = cut.start() + 1, cut.end()
+                try:
+                    records = decoder.decode(pending[:end] + b"]")
+                except msgspec.DecodeError as error:
+                    if "truncated" in str(error):  # the cut fell inside a record
+                        continue
+                    raise
+                pending[:resume], wait_for = b"[", 0
+                done += len(records)
+                yield records
+        yield decoder.decode(pending)
+    except _FAULTS as error:
+        raise _explained(error, path, format, done) from None
+
+
+def _explained(error: Exception, path: Path, format: str, done: int = 0) -> InputError:
+    if isinstance(error, RecursionError):
+        return InputError(f"{path}: the JSON nests far deeper than {format} does. Is this the right file?")
+    if isinstance(error, UnicodeDecodeError):
+        return not_utf8(path)
+    if isinstance(error, msgspec.ValidationError):
+        problem = re.sub(r"`\$\[(\d+)\]\.?", lambda m: f"entry {done + int(m[1]) + 1:,} `", str(error))
+        problem = problem.replace("`$.", "`").removesuffix(" ``")
+        return InputError(f"{path}: this is not {format} as expected: {problem}. Mend it or export it again.")
+    if places := _not_finite(path):
+        return InputError(
+            "\n".join([f"{path}: numbers must be finite.", *places, "Remove these boxes, or mend the model."])
+        )
+    return InputError(f"{path}: {_syntax_fault(path)} Mend it, or export it again.")
+
+
+def _not_finite(path: Path) -> list[str]:
+    places: list[str] = []
+    line = 1
+    for piece in file_pieces(path):
+        for match in _NOT_FINITE.finditer(piece):
+            start = match.start(1)
+            near = b" ".join(piece[max(start - 60, 0) : match.end()].split()).decode(errors="replace")
+            number = line + piece.count(b"\n", 0, start)
+            places.append(f"  {path.name}, line {number:,}: ...{near}")
+            if len(places) == 5:
+                return places
+        line += piece.count(b"\n")
+    return places
+
+
+def _syntax_fault(path: Path) -> str:
+    """Parses the file whole, to place the fault in it rather than in a piece."""
+    content = bytearray()
+    for piece in file_pieces(path):
+        content += piece
+    try:
+        msgspec.json.decode(content, type=msgspec.Raw)
+    except _FAULTS as error:
+        if place := re.search(r"(?:JSON is malformed: )?(.*) \(byte (\d+)\)", str(error)):
+            line = content.count(b"\n", 0, int(place[2])) + 1
+            return f"line {line:,} (byte {int(place[2]):,}) is not valid JSON: {place[1]}."
+        return "the JSON ends early, as if it was not written to the end."
+    return "this is not valid JSON."

@@ -1,0 +1,162 @@
+"""The metadata table: a row per image, as a program or a spreadsheet saves it."""
+
+import csv
+import io
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+
+from reporter.boxes.arrays import NONE
+from reporter.errors import InputError, examples
+from reporter.read.class_names import folded
+from reporter.read.files import counted, read_start, read_text
+from reporter.read.image_names import clean, match_names
+
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-"}
+_KEY_HEADING = re.compile(r"(image|img|file|photo|picture|frame)?(name|path|id|filename|file)?s?")
+_NUMBER = r"[-+]?(?:(?:\d{1,3}(?:[%s '\u2019]\d{3})+|\d+)(?:%s\d*)?|%s\d+)(?:[eE][-+]?\d+)?"
+_WITH_POINT = re.compile(_NUMBER % (",", r"\.", r"\."), re.ASCII)
+_WITH_COMMA = re.compile(_NUMBER % (".", ",", ","), re.ASCII)
+_MOST_COLUMNS = 1_000
+
+
+@dataclass(frozen=True)
+class Metadata:
+    columns: dict[str, list[str | None]]
+    warnings: list[str]
+
+
+def read_metadata(path: Path, names: Sequence[str], frames: Sequence[str] | None) -> Metadata:
+    """`frames` spells each image's frame number, where that alone tells the images apart."""
+    rows, separator = _rows(path)
+    key, known = _key_column(rows, names, frames, path)
+    header = _header_row(rows, key, known, path)
+    body = [row for row in rows[header + 1 :] if row[key] and row != rows[header]]
+    by_image = _one_row_each(body, key, path)
+    match = match_names(list(by_image), known)
+    if match.ambiguous:
+        raise InputError(f"{path}: its names do not tell the images apart: {match.ambiguity()}. Give paths.")
+    row_of = {at: row for at, row in zip(match.index.tolist(), by_image.values(), strict=True) if at != NONE}
+    columns: dict[str, list[str | None]] = {}
+    for place, heading in enumerate(rows[header]):
+        if place != key and heading and not heading.startswith("Unnamed: "):
+            if heading in columns:
+                raise InputError(f"{path}: two columns are called '{heading}'. Rename one.")
+            cells = [row_of[image][place] if image in row_of else "" for image in range(len(names))]
+            columns[heading] = _values(cells, separator)
+    absent = [name for image, name in enumerate(names) if image not in row_of]
+    warning = f"The metadata has no row for {counted(len(absent), 'image')}: {examples(absent)}."
+    return Metadata(columns, [warning] if absent else [])
+
+
+def _rows(path: Path) -> tuple[list[list[str]], str]:
+    """Rows of trimmed cells, all of one length, without the empty ones."""
+    if read_start(path).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise InputError(f"{path}: this is a workbook. Save the sheet as 'CSV UTF-8'.")
+    text = re.sub(r"\A\s*sep=.[\r\n]", "", read_text(path).replace("\xa0", " ").replace("\u202f", " "))
+
+    def parse(separator: str, most: int | None = None) -> list[list[str]]:
+        reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
+        rows = ([" ".join(cell.split()) for cell in row] for row in reader)
+        return list(islice((row for row in rows if any(row) and not row[0].startswith("# ")), most))
+
+    def evenness(separator: str) -> int:
+        lengths = Counter(len(row) for row in parse(separator, 200) if len(row) > 1)
+        return max(lengths.values(), default=0)
+
+    try:
+        separator = max("\t;,|", key=evenness)
+        rows = parse(separator)
+    except csv.Error as error:
+        raise InputError(f"{path}: this is not a CSV table ({error}). Check its quotes.") from None
+    width = max(
+        (len(row) - next(n for n, cell in enumerate(reversed(row)) if cell) for row in rows), default=0
+    )
+    if not 2 <= width <= _MOST_COLUMNS:
+        raise InputError(
+            f"{path}: metadata is a CSV table with a column of image names and up to {_MOST_COLUMNS:,} others."
+        )
+    return [(row + [""] * width)[:width] for row in rows], separator
+
+
+def _key_column(
+    rows: list[list[str]], names: Sequence[str], frames: Sequence[str] | None, path: Path
+) -> tuple[int, Sequence[str]]:
+    """The column that names the images, and the names that it uses."""
+    sample = rows[:20] + rows[20 :: len(rows) // 2_000 + 1]
+
+    def worth(place: int, known: Sequence[str]) -> tuple[bool, bool, bool, int]:
+        cells = list(dict.fromkeys(clean(row[place]) for row in sample if row[place]))
+        if len(cells) < len(sample) / 2 and not any(map(_is_key_heading, cells[:20])):
+            return False, False, False, 0
+        match = match_names(cells, known)
+        found = [cell for cell, at in zip(cells, match.index, strict=True) if at != NONE]
+        paired = len(found) + len(match.ambiguous)
+        # A column of counts pairs with numbered images by chance.
+        is_text = not all(cell.isdecimal() for cell in found)
+        return paired > 0, is_text, any(map(_is_key_heading, cells[:20])), paired
+
+    choices = [(place, known) for known in (names, frames) if known for place in range(len(rows[0]))]
+    scores = [worth(*choice) for choice in choices]
+    if not scores or not max(scores)[0]:
+        raise InputError(
+            f"{path}: no column names the images. They are called {examples(names)}; the table's last row "
+            f"holds {examples(rows[-1], 5)}."
+        )
+    return choices[scores.index(max(scores))]
+
+
+def _is_key_heading(cell: str) -> bool:
+    return bool(cell) and _KEY_HEADING.fullmatch(folded(cell)) is not None
+
+
+def _header_row(rows: list[list[str]], key: int, known: Sequence[str], path: Path) -> int:
+    """Titles and notes may stand above it."""
+    cells = list(dict.fromkeys(row[key] for row in rows[:50]))
+    match = match_names([clean(cell) for cell in cells], known)
+    images = {cell for cell, at in zip(cells, match.index, strict=True) if at != NONE}
+    first = next((n for n, row in enumerate(rows[:50]) if row[key] in images), 50)
+    above = [n for n, row in enumerate(rows[:first]) if sum(map(bool, row)) > (row[key] != "")]
+    if not above:
+        raise InputError(f"{path}: it has no header. Add a first row that names the columns.")
+    filled = np.array([sum(map(bool, rows[n])) + (not rows[n][key]) for n in above])
+    headed = [n for n in above if _is_key_heading(rows[n][key])]
+    return headed[-1] if headed else above[int(filled.argmax())]
+
+
+def _one_row_each(body: list[list[str]], key: int, path: Path) -> dict[str, list[str]]:
+    by_image: dict[str, list[str]] = {}
+    for row in body:
+        if by_image.setdefault(clean(row[key]), row) != row:
+            raise InputError(f"{path}: '{row[key]}' has two rows that differ. Keep one row per image.")
+    return by_image
+
+
+def _values(cells: list[str], separator: str) -> list[str | None]:
+    """Numbers as `float` reads them. Words that differ only in letter case take their commonest spelling."""
+    counts = Counter(cell for cell in cells if cell.casefold() not in _MISSING)
+    numbers = {cell: cell.replace("\u2212", "-").strip("%$€£ ") for cell in counts}
+    notations = [(_WITH_POINT, ","), (_WITH_COMMA, ".")]
+    # 1,234 could be either; spreadsheets that separate cells with semicolons write decimal commas.
+    if separator == ";" and any("," in number for number in numbers.values()):
+        notations.reverse()
+    for pattern, thousands in notations:
+        if all(map(pattern.fullmatch, numbers.values())) and not _starts_with_zero(numbers, thousands):
+            plain = {
+                cell: re.sub(f"[{thousands} '\u2019]", "", n).replace(",", ".") for cell, n in numbers.items()
+            }
+            return [plain.get(cell) for cell in cells]
+    spelling: dict[str, str] = {}
+    for cell, _ in counts.most_common():
+        spelling.setdefault(cell.casefold(), cell)
+    return [spelling.get(cell.casefold()) for cell in cells]
+
+
+def _starts_with_zero(numbers: dict[str, str], thousands: str) -> bool:
+    """0,125 is no count of thousands."""
+    return any(number.lstrip("+-").startswith(f"0{thousands}") for number in numbers.values())

@@ -1,0 +1,139 @@
+"""Refuses a reading of the numbers when another plainly fits far better, and names that one."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from reporter.boxes.arrays import Floats
+from reporter.errors import InputError
+from reporter.read.evidence import Sample, in_pixels
+from reporter.read.layout import CENTRE, CORNERS, TOP_LEFT, Layout, are_fractions
+from reporter.read.scales import other_scales
+from reporter.read.side import Role, Side
+
+_GOOD_FIT = 0.4
+"""With this share of the objects tightly boxed, no other reading can be far better."""
+_ROWS = 2_000
+
+
+@dataclass(frozen=True)
+class _Alternative:
+    sample: Sample
+    side: Side
+    """The side that it reads in another way."""
+    claim: str
+    cure: str
+
+
+def check_plausible(truth: Side, predicted: Side, sample: Sample) -> list[str]:
+    """Raises where the evidence is plain. Returns warnings where it is slight, or a setting overrules it."""
+    if truth.misfit or predicted.misfit:
+        raise InputError(_misfits(truth, predicted, sample))
+    _refuse_corners_as_sides(truth, sample.size)
+    objects = len(sample.objects)
+    if not objects or not len(sample.predicted) or sample.fit >= _GOOD_FIT * objects:
+        return []
+    best = max(_alternatives(sample), key=lambda other: round(other.sample.fit, 6), default=None)
+    if best is None or (fit := best.sample.fit) < 2 * sample.fit + 0.9:
+        return []
+    is_tight = fit >= 0.7 * objects
+    if not is_tight and (fit < 0.1 * objects or fit < 2 * max(sample.fit, best.sample.fit_by_chance()) + 3):
+        return []
+    message = (
+        f"{best.claim}: about {fit:.0f} of {objects:,} sampled objects would then have a tight box, "
+        f"against {sample.fit:.0f} now. {best.cure}"
+    )
+    layout = best.side.layout
+    if fit >= 2 * sample.fit + 2.5 and layout is not None and not layout.explicit:
+        raise InputError(f"{best.side.source}: {message} To keep this reading, set it to '{layout}'.")
+    return [message[0].upper() + message[1:]]
+
+
+def _alternatives(sample: Sample) -> Iterator[_Alternative]:
+    for role, side in ((Role.PREDICTIONS, sample.predicted), (Role.TRUTH, sample.truth)):
+        for other in _other_layouts(side):
+            if other.layout != replace(side.layout or Layout(()), explicit=False):
+                claim = f"the {role.noun} fit far better as '{other.layout}' than as '{side.layout}'"
+                cure = f"Set {role.value} to '{other.layout}'."
+                yield _Alternative(_with(sample, role, other), side, claim, cure)
+    for scale, other in other_scales(sample):
+        cure = (
+            "Scale them to the labelled images, and check data.images and data.image_size. "
+            f"A setting of {Role.PREDICTIONS.value} is always obeyed."
+        )
+        claim = f"the predictions seem to be in another image scale ({scale})"
+        yield _Alternative(replace(sample, predicted=other), sample.predicted, claim, cure)
+
+
+def _with(sample: Sample, role: Role, side: Side) -> Sample:
+    return replace(sample, truth=side) if role is Role.TRUTH else replace(sample, predicted=side)
+
+
+def _other_layouts(side: Side) -> Iterator[Side]:
+    """The same numbers in each usual layout, the likeliest first."""
+    if side.layout is None or not len(side):
+        return
+    numbers = side.layout.numbers(side.xywh, side.confidence)
+    for box in (CENTRE, CORNERS, TOP_LEFT) if side.fractional else (CORNERS, TOP_LEFT, CENTRE):
+        for order in [box] if len(numbers) == 4 else [(*box, "confidence"), ("confidence", *box)]:
+            words = iter(order)
+            layout = Layout(tuple(w if w in ("class", "_") else next(words) for w in side.layout.words))
+            columns = dict(zip(order, numbers, strict=True))
+            xywh = layout.xywh(columns)
+            if (xywh[:, 2:] >= 0).all(axis=1).mean() > 0.98:
+                xywh[:, 2:] = xywh[:, 2:].clip(0)
+                confidence = columns.get("confidence", side.confidence)
+                yield replace(
+                    side, xywh=xywh, confidence=confidence, layout=layout, fractional=are_fractions(xywh)
+                )
+
+
+def _share_inside(side: Side, size: Floats) -> float:
+    """Of boxes that lie in their image, with a confidence that is a share."""
+    xywh = in_pixels(side, size)
+    extent = np.nan_to_num(size[side.image], nan=1 if side.fractional else np.inf)
+    slack = 0.02 * np.where(np.isfinite(extent), extent, 100)
+    inside = ((xywh[:, :2] >= -slack) & (xywh[:, :2] + xywh[:, 2:] <= extent + slack)).all(axis=1)
+    is_share = True if side.confidence is None else (side.confidence >= 0) & (side.confidence <= 1)
+    return float(inside.mean() + np.mean(is_share)) - 1
+
+
+def _thinned(side: Side) -> Side:
+    return side.take(np.arange(0, len(side), len(side) // _ROWS + 1))
+
+
+def _refuse_corners_as_sides(truth: Side, size: Floats) -> None:
+    """Where both sides give corners as width and height they fit each other, but not their images."""
+    if truth.layout is None or truth.layout.explicit or truth.layout.words != TOP_LEFT or len(truth) < 10:
+        return
+    side = _thinned(truth)
+    if _share_inside(side, size) < 0.75:
+        for other in _other_layouts(side):
+            if other.layout == Layout(CORNERS) and _share_inside(other, size) > 0.98:
+                raise InputError(
+                    f"{truth.source}: as '{truth.layout}' many boxes leave their image, and as "
+                    f"'{other.layout}' they do not. Set {Role.TRUTH.value} to the one that is right."
+                )
+
+
+def _misfits(truth: Side, predicted: Side, sample: Sample) -> str:
+    """Proposes the layout of each side that needs one."""
+    lines = []
+    for role, whole in ((Role.TRUTH, truth), (Role.PREDICTIONS, predicted)):
+        if not whole.misfit:
+            continue
+        part = sample.truth if role is Role.TRUTH else sample.predicted
+        size = sample.size if role is Role.TRUTH else np.full((len(whole.images), 2), np.nan)
+        other_is_known = role is Role.PREDICTIONS or not predicted.misfit
+        trials = {other.layout: _with(sample, role, other) for other in _other_layouts(part)}
+        fits = {layout: trial.fit for layout, trial in trials.items() if other_is_known}
+        fits = {layout: fit for layout, fit in fits.items() if fit >= 0.1 * len(sample.objects)}
+        inside = {other.layout: _share_inside(other, size) for other in _other_layouts(_thinned(whole))}
+        layout = max(inside, key=lambda one: (fits.get(one, 0), round(inside[one], 1)), default=whole.layout)
+        sample = trials.get(layout, sample)
+        lines.append(
+            f"{whole.source}: {whole.misfit} ({whole.where(0)}). The columns fit '{layout}': "
+            f"if that is right, set {role.value} to '{layout}'."
+        )
+    return "\n".join(lines)

@@ -1,0 +1,188 @@
+"""Text files of rows to numbers, many files at a time, with no Python object per row."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from numpy.typing import NDArray
+
+from reporter.boxes.arrays import Floats, Ints, starts_of
+from reporter.read.files import not_utf8, read_bytes
+from reporter.workers import Workers
+
+_BATCH_BYTES = 500_000
+_NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
+_PLAIN = b"0123456789.-e \n"
+_TO_SPACE = bytes.maketrans(b',;|"\t\x0b\x0c\x1a', b" " * 8)
+_COMMENT = re.compile(rb"(?m)(^|[ \t])#.*$")
+_SPACED_NUMBERS = re.compile(rb'\d"?[ \t;|]+"?-?\d|\d","-?\d')
+_HEADER = re.compile(rb"\A\s*(?:[A-Za-z_][\w-]* +){4,}[A-Za-z_][\w-]* *(?=\n)")
+_SPACE = ord(" ")
+
+
+@dataclass(frozen=True)
+class Rows:
+    """The rows that hold something. Rows differ in length, so their fields lie end to end."""
+
+    folder: Path
+    files: Sequence[str]
+    file: Ints
+    line: Ints
+    first: Ints
+    """Where each row starts in `values`."""
+    width: Ints
+    values: Floats
+    """NaN for a field that is no number."""
+    word_fields: Ints
+    """The fields that are no numbers, in ascending order, and which of `words` each is."""
+    word_codes: Ints
+    words: Sequence[str]
+
+    def __len__(self) -> int:
+        return len(self.first)
+
+    def column(self, position: int | Ints) -> Floats:
+        """A row that is too short gives a value that means nothing."""
+        return self.values.take(self.first + position, mode="clip")
+
+    def where(self, row: int) -> str:
+        return _Places(self.files, self.file, self.line)(row)
+
+    def places(self) -> "_Places":
+        """As `where`, without keeping the numbers alive."""
+        return _Places(self.files, self.file, self.line)
+
+    def quote(self, row: int) -> str:
+        """The row's place and its text."""
+        lines = read_bytes(self.folder / self.files[self.file[row]]).splitlines()
+        text = b" ".join(lines[self.line[row] - 1].split()).decode(errors="replace")
+        return f"{self.where(row)}: '{text[:70]}{'...' * (len(text) > 70)}'"
+
+
+@dataclass(frozen=True)
+class _Places:
+    files: Sequence[str]
+    file: Ints
+    line: Ints
+
+    def __call__(self, row: int) -> str:
+        return f"{self.files[self.file[row]]}, line {self.line[row]:,}"
+
+
+@dataclass(frozen=True)
+class _Parsed:
+    line: Ints
+    """Of each row, counted from the start of the batch."""
+    width: Ints
+    values: Floats
+    word_fields: Ints
+    word_codes: Ints
+    words: list[bytes]
+    lines: int
+    file_lines: Ints
+    """The line on which each file that begins in the batch does so."""
+
+
+def read_rows(folder: Path, files: Sequence[str], workers: Workers) -> Rows:
+    parts = list(workers.map(_parse, _batches(folder, files, workers)))
+    line_starts = starts_of(np.array([part.lines for part in parts]))
+    field_starts = starts_of(np.array([len(part.values) for part in parts]))
+    word_starts = starts_of(np.array([len(part.words) for part in parts]))
+
+    def joined(name: str, starts: Ints) -> Ints:
+        return np.concatenate([getattr(p, name) + start for p, start in zip(parts, starts, strict=False)])
+
+    line, file_lines = joined("line", line_starts), joined("file_lines", line_starts)
+    per_file = np.diff(np.searchsorted(line, file_lines), append=len(line))
+    file = np.repeat(np.arange(len(files), dtype=np.int32), per_file)
+    width = np.concatenate([part.width for part in parts])
+    return Rows(
+        folder,
+        files,
+        file,
+        (line - np.repeat(file_lines - 1, per_file)).astype(np.int32),
+        starts_of(width)[:-1],
+        width,
+        np.concatenate([part.values for part in parts]),
+        joined("word_fields", field_starts),
+        joined("word_codes", word_starts),
+        [word.decode() for part in parts for word in part.words],
+    )
+
+
+def _batches(folder: Path, files: Sequence[str], workers: Workers) -> Iterator[tuple[bytes, list[int]]]:
+    """Whole lines of about equal bulk, and where in them each file begins."""
+    prefix = f"{folder}/"
+    texts: list[bytes] = []
+    starts: list[int] = []
+    size = 1
+    for done, name in enumerate(files):
+        text = read_bytes(prefix + name)
+        if text.translate(None, _PLAIN):
+            text = _plain(text, prefix + name)
+        starts.append(size)
+        taken = 0
+        while (cut := text.find(b"\n", taken + max(_BATCH_BYTES - size, 0))) >= 0:
+            yield b"\n".join([b"", *texts, text[taken:cut], b""]), starts
+            workers.progress("Reading boxes", done, len(files))
+            texts, starts, size, taken = [], [], 1, cut + 1
+        texts.append(text[taken:])
+        size += len(text) - taken + 1
+    yield b"\n".join([b"", *texts, b""]), starts
+    workers.progress("Reading boxes", len(files), len(files))
+
+
+def _plain(text: bytes, path: str) -> bytes:
+    """With spaces between fields, points in numbers and no comments or header. Lines keep their numbers."""
+    try:
+        if b"\0" in text:
+            raise not_utf8(path)
+        text = text.decode().replace("\xa0", " ").replace("\ufeff", "").replace("\u2212", "-").encode()
+    except UnicodeDecodeError:
+        raise not_utf8(path) from None
+    text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+    if b"#" in text:
+        text = _COMMENT.sub(b"", text)
+    if b"," in text and b"." not in text and _SPACED_NUMBERS.search(text):
+        text = re.sub(rb"(?<=\d),(?=\d)", b".", text)
+    elif b",," in text or b";;" in text:  # an empty cell must not let its neighbours move up
+        text = re.sub(rb"(?<=[^,;\n][,;])(?=[,;]+[^,;\n])", b"? ", text)
+    return _HEADER.sub(lambda header: b"\n" * header[0].count(b"\n"), text.translate(_TO_SPACE))
+
+
+def _parse(batch: tuple[bytes, list[int]]) -> _Parsed:
+    text, file_starts = batch
+    characters = np.frombuffer(text, np.uint8)
+    gap = characters <= _SPACE
+    starts = np.flatnonzero(gap[:-1] > gap[1:]) + 1
+    breaks = np.flatnonzero(characters == ord("\n"))
+    widths = np.diff(np.searchsorted(starts, breaks))
+    offsets = np.append(starts, len(text))
+    fields = pc.ascii_rtrim_whitespace(
+        pa.Array.from_buffers(pa.large_string(), len(starts), [None, *map(pa.py_buffer, (offsets, text))])
+    )
+    line = np.flatnonzero(widths)
+    file_lines = np.searchsorted(breaks, np.array(file_starts, int)) - 1
+    return _Parsed(line, widths[line].astype(np.int32), *_numbers(fields), len(widths), file_lines)
+
+
+def _numbers(fields: Any) -> tuple[Floats, Ints, Ints, list[bytes]]:
+    try:
+        return _as_numpy(fields.cast(pa.float64()), float), np.empty(0, int), np.empty(0, int), []
+    except pa.ArrowInvalid:
+        is_number = pc.match_substring_regex(fields, _NUMBER)
+    numeric = _as_numpy(is_number.cast(pa.uint8()), bool)
+    values = np.full(len(fields), np.nan)
+    values[numeric] = _as_numpy(fields.filter(is_number).cast(pa.float64()), float)
+    words = fields.filter(pc.invert(is_number)).cast(pa.large_binary()).dictionary_encode()
+    return values, np.flatnonzero(~numeric), _as_numpy(words.indices, np.int32), words.dictionary.to_pylist()
+
+
+def _as_numpy(array: Any, kind: type) -> NDArray[Any]:
+    # Arrow's own conversion imports pandas, which takes longer than the reading.
+    return np.frombuffer(array.buffers()[1] or b"", kind, len(array))

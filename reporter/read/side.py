@@ -1,0 +1,134 @@
+"""One side, labels or predictions, as its files give it: with its own images and classes."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from enum import Enum
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+
+from reporter.boxes.arrays import Bools, Floats, Ints
+from reporter.boxes.dataset import Coverage
+from reporter.read.layout import Layout
+
+Key = int | str
+
+
+class Role(Enum):
+    """The value is the setting that describes this side's columns."""
+
+    TRUTH = "data.ground_truth_columns"
+    PREDICTIONS = "data.prediction_columns"
+
+    @property
+    def noun(self) -> str:
+        return "labels" if self is Role.TRUTH else "predictions"
+
+
+@dataclass(frozen=True)
+class ImageList:
+    names: Sequence[str]
+    """Paths, file names or stems. Where the files name no image, the ids as text."""
+    size: Floats | None = None
+    """Shape (images, 2): the declared width and height, NaN where there is none."""
+    ids: Sequence[Key] | None = None
+    """A second key for each image, by which the other side may know it."""
+    named: bool = True
+    """False when `names` are only ids."""
+    complete: bool = True
+    """False for a folder of label files, which may lack the images that hold no object."""
+    ordered: bool = False
+    """True keeps this order. Otherwise images are put in order of name, and frames of number."""
+    root: Path | None = None
+    """Where the files say that the pictures are."""
+    found: bool = False
+    """True when `names` are known to be the pictures' paths under `root`."""
+    sequence: Sequence[str] | None = None
+    frame: Ints | None = None
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def sizes(self) -> Floats:
+        return np.full((len(self), 2), np.nan) if self.size is None else self.size.astype(float)
+
+    def with_more(self, names: Sequence[str]) -> Self:
+        """Also these images, of which nothing else is known. The caller extends `sequence` and `frame`."""
+        size = np.concatenate([self.sizes(), np.full((len(names), 2), np.nan)])
+        ids = None if self.ids is None else [*self.ids, *names]
+        return replace(self, names=[*self.names, *names], size=size, ids=ids)
+
+
+@dataclass(frozen=True)
+class ClassList:
+    """Each class has an id, a name or both. The one class of a format that has none has neither."""
+
+    ids: Sequence[int | None]
+    names: Sequence[str | None]
+    declared: bool = False
+    """True when the files list their classes; False when these are only the ones that occur."""
+    placeholder: int | None = None
+    """The position of a class that stands for no object, such as Roboflow's first."""
+    numbering: Literal["index", "index from 1", "category id"] = "index"
+    """What the format's ids usually are."""
+
+    def __len__(self) -> int:
+        return len(self.ids)
+
+    @classmethod
+    def of_names(cls, names: Sequence[str]) -> Self:
+        return cls(range(len(names)), names, declared=True)
+
+
+def _by_number(row: int) -> str:
+    return f"box {row + 1}"
+
+
+@dataclass(frozen=True)
+class Side:
+    """`image` and `label` index `images` and `classes`. Rows are in file order."""
+
+    source: str
+    """Starts an error message: a path, or a few words."""
+    format: str
+    images: ImageList
+    classes: ClassList
+    image: Ints
+    label: Ints
+    xywh: Floats
+    """Float64: left, top, width and height."""
+    fractional: bool = False
+    """True when `xywh` holds fractions of the image, not pixels."""
+    confidence: Floats | None = None
+    area: Floats | None = None
+    """NaN where the file gives none."""
+    crowd: Bools | None = None
+    difficult: Bools | None = None
+    track: Ints | None = None
+    coverage: Coverage | None = None
+    layout: Layout | None = None
+    """How the numbers were read, in a format where users' files differ on that."""
+    misfit: str | None = None
+    """Why the numbers cannot be in `layout`. Joining refuses, and proposes a layout that fits."""
+    drops_repeats: bool = False
+    keypoints: tuple[int, int] | None = None
+    """A pose data set's `kpt_shape`, which its predictions share."""
+    where: Callable[[int], str] = _by_number
+    """A row's place for a message, such as "a.txt, line 3". It holds no absolute path."""
+    notes: Sequence[str] = ()
+    warnings: Sequence[str] = ()
+
+    def __len__(self) -> int:
+        return len(self.image)
+
+    def take(self, rows: Ints) -> Self:
+        columns = {name: c[rows] for name, c in vars(self).items() if isinstance(c, np.ndarray)}
+        where = self.where
+        return replace(self, **columns, where=lambda row: where(int(rows[row])))  # type: ignore[arg-type]
+
+    def noting(self, *notes: str) -> Self:
+        return replace(self, notes=[*self.notes, *notes])
+
+    def warning(self, *warnings: str) -> Self:
+        return replace(self, warnings=[*self.warnings, *warnings])

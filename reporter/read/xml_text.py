@@ -1,0 +1,51 @@
+"""XML to elements that know their line, within limits."""
+
+from pathlib import Path
+from xml.etree.ElementTree import Element, TreeBuilder
+from xml.parsers import expat
+
+from reporter.errors import InputError
+from reporter.read import limits
+from reporter.read.files import not_utf8, read_bytes
+
+LINE = " line"
+"""The attribute that holds an element's line. No attribute of a file can have this name."""
+
+
+def read_xml(path: Path) -> Element:
+    """Tags are in lower case."""
+    content = read_bytes(path)
+    body = content.lstrip()  # XML allows nothing before its declaration
+    skipped = content.count(b"\n", 0, len(content) - len(body))
+    parser, builder, depth = expat.ParserCreate(), TreeBuilder(), 0
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        nonlocal depth
+        if (depth := depth + 1) > limits.XML_DEPTH:
+            raise InputError(f"{path}: XML may nest {limits.XML_DEPTH} deep. Is this the right file?")
+        attributes[LINE] = str(parser.CurrentLineNumber + skipped)
+        builder.start(tag.lower(), attributes)
+
+    def end(tag: str) -> None:
+        nonlocal depth
+        depth -= 1
+        builder.end(tag.lower())
+
+    def refuse_entity(*_: object) -> None:
+        raise InputError(f"{path}: it declares XML entities, which labels never need. Remove its DOCTYPE.")
+
+    parser.buffer_text = True
+    parser.StartElementHandler, parser.EndElementHandler = start, end
+    parser.CharacterDataHandler, parser.EntityDeclHandler = builder.data, refuse_entity
+    try:
+        parser.Parse(body, True)
+    except InputError:
+        raise
+    except expat.ExpatError as error:
+        raise InputError(
+            f"{path}, line {error.lineno + skipped}: not valid XML ({expat.ErrorString(error.code)}). "
+            "Mend that line, and save the file as UTF-8."
+        ) from None
+    except (ValueError, LookupError):
+        raise not_utf8(path) from None
+    return builder.close()
