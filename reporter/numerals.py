@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from typing import SupportsInt
 
 UNDEFINED = "n/a"
 
@@ -26,9 +27,9 @@ def signed(change: float | None, digits: int = 3) -> str:
     return next((text for text in shown if float(text)), f"{change:+.0e}")
 
 
-def counted(count: float, singular: str, plural: str | None = None) -> str:
+def counted(count: SupportsInt, singular: str, plural: str | None = None) -> str:
     """1 image; 1,204 images."""
-    return f"{int(count):,} {singular if count == 1 else plural or singular + 's'}"
+    return f"{int(count):,} {singular if int(count) == 1 else plural or singular + 's'}"
 
 
 def rounded(value: float, figures: int = 2) -> float:

@@ -1,24 +1,34 @@
 """The whole diagnosis of one run. Writers read this and compute nothing."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
 
 from reporter.boxes.arrays import Floats, Ints
 from reporter.boxes.dataset import Dataset
 from reporter.config.settings import Settings
-from reporter.diagnose.clusters import Cluster
+from reporter.diagnose.alarms import Alarms, alarms_of
+from reporter.diagnose.causes import alarm_search, miss_search
+from reporter.diagnose.clusters import Cluster, cluster_images
+from reporter.diagnose.condition_findings import alarm_findings, miss_findings
 from reporter.diagnose.conditions import Condition, label_conditions
 from reporter.diagnose.cuts import CutAdvice, advise_cuts, threshold_findings
-from reporter.diagnose.errors import BACKGROUND_IOU, Errors, type_errors
+from reporter.diagnose.errors import BACKGROUND_IOU, Errors, ErrorType, type_errors
 from reporter.diagnose.finding import Finding
+from reporter.diagnose.frames import clock_of, tracks_of
 from reporter.diagnose.gains import ap_gains
+from reporter.diagnose.lookalikes import MOST_CROPS, Lookalikes, group_lookalikes
+from reporter.diagnose.overview import findings_note, hard_images, pattern_images, ranked
+from reporter.diagnose.pixel_conditions import pixel_conditions
 from reporter.diagnose.slices import Slices, slice_recall
-from reporter.diagnose.suspects import Suspects, suspect_labels
-from reporter.diagnose.timeline import Timeline
+from reporter.diagnose.suspects import Suspects, label_findings, suspect_labels
+from reporter.diagnose.timeline import Timeline, timeline_of
+from reporter.diagnose.ways import Ways
 from reporter.measure.calibration import Calibration, calibration_of
 from reporter.measure.evaluation import Evaluation, evaluate_dataset
+from reporter.numerals import counted
 from reporter.workers import Workers
 
 
@@ -39,35 +49,90 @@ class Analysis:
     suspects: Suspects
     hard_images: Ints
     """Every image with an error, hardest first."""
-    clusters: Sequence[Cluster]
+    lookalikes: Sequence[Lookalikes]
+    """Groups of false alarms on background, largest first."""
     timeline: Timeline | None
-    patterns: Mapping[str, Ints]
-    """Per folder under patterns/, the images that show it, clearest first."""
+    saw_pictures: bool
     warnings: Sequence[str]
     """The evaluation's, and those about the pictures."""
+
+    @cached_property
+    def clusters(self) -> Sequence[Cluster]:
+        """Made on demand, as importing scikit-learn takes longer than all the rest."""
+        return cluster_images(self.evaluation, self.errors, self.conditions)
+
+    @cached_property
+    def patterns(self) -> Mapping[str, Ints]:
+        """Per folder under patterns/, the images that show it, clearest first."""
+        return pattern_images(self.evaluation.dataset, self.findings)
+
+
+@dataclass(frozen=True)
+class _Seen:
+    """What the pictures add."""
+
+    conditions: Sequence[Condition] = ()
+    lookalikes: Sequence[Lookalikes] = ()
+    warnings: list[str] = field(default_factory=list)
 
 
 def analyse(dataset: Dataset, settings: Settings, workers: Workers) -> Analysis:
     evaluation = evaluate_dataset(dataset, settings.matching, workers, BACKGROUND_IOU)
-    errors = type_errors(evaluation)
-    conditions = label_conditions(dataset, workers)
-    cuts = advise_cuts(evaluation, settings.targets)
-    counts = evaluation.verdicts.by_image
-    hard = np.lexsort((-(counts.fp + counts.fn), (counts.fp == 0) | (counts.fn == 0)))
+    clock = clock_of(dataset.images)
+
+    def read_labels() -> tuple[list[Condition], list[Ints]]:
+        tracks = [tracks_of(dataset.objects, clock, workers)] if clock else []
+        return label_conditions(dataset, workers), [dataset.objects.image, *tracks]
+
+    errors, (conditions, groupings) = workers.both(lambda: type_errors(evaluation), read_labels)
+    alarms, cuts = alarms_of(evaluation, clock, workers), advise_cuts(evaluation, settings.targets)
+    seen = _look_at_pictures(dataset, errors, alarms, workers)
+    conditions += seen.conditions
+
+    def search() -> tuple[list[Finding], Timeline | None]:
+        misses = miss_search(evaluation, conditions, clock, groupings)
+        false = alarm_search(evaluation, conditions, clock, alarms)
+        found = [*miss_findings(evaluation, errors, misses, clock), *alarm_findings(evaluation, false, clock)]
+        return found, timeline_of(evaluation, clock, groupings[1], misses, false) if clock else None
+
+    def measure() -> tuple[Floats, list[Slices], Suspects]:
+        slices = slice_recall(evaluation, conditions, groupings)
+        return ap_gains(evaluation, errors), slices, suspect_labels(evaluation, errors)
+
+    (causes, timeline), (gains, slices, suspects) = workers.both(search, measure)
+    ways = Ways(evaluation, errors, alarms, cuts.best.confidence if cuts else None).findings(seen.lookalikes)
+    labels = label_findings(evaluation, suspects, ways)
+    findings = [*threshold_findings(evaluation, cuts), *ranked([*causes, *ways, *labels])]
     return Analysis(
-        evaluation,
-        errors,
-        ap_gains(evaluation, errors),
-        conditions,
-        slice_recall(evaluation, conditions, [dataset.objects.image]),
-        threshold_findings(evaluation, cuts),
-        "",
-        cuts,
-        calibration_of(evaluation),
-        suspect_labels(evaluation, errors),
-        hard[: np.count_nonzero(counts.fp + counts.fn)],
-        [],
-        None,
-        {},
-        evaluation.warnings,
+        evaluation=evaluation,
+        errors=errors,
+        ap_gains=gains,
+        conditions=conditions,
+        slices=slices,
+        findings=findings,
+        findings_note=findings_note(evaluation, findings, bool(causes), bool(seen.conditions)),
+        cuts=cuts,
+        calibration=calibration_of(evaluation),
+        suspects=suspects,
+        hard_images=hard_images(evaluation),
+        lookalikes=seen.lookalikes,
+        timeline=timeline,
+        saw_pictures=bool(seen.conditions),
+        warnings=[*evaluation.warnings, *seen.warnings],
     )
+
+
+def _look_at_pictures(dataset: Dataset, errors: Errors, alarms: Alarms, workers: Workers) -> _Seen:
+    if dataset.images.root is None:
+        return _Seen()
+    from reporter.pictures.features import measure_pictures  # brings OpenCV
+
+    rows = alarms.by_confidence(errors.type[alarms.rows] == ErrorType.BACKGROUND)[:MOST_CROPS]
+    features = measure_pictures(dataset.images, [dataset.objects, dataset.predictions.take(rows)], workers)
+    (objects, crops), unread = features.boxes, np.count_nonzero(~features.read)
+    warning = (
+        f"{counted(unread, 'image')} of {len(dataset.images):,} could not be read. Their boxes count, but are "
+        "left out of what is said about direction, brightness and blur."
+    )
+    conditions = pixel_conditions(dataset, features.images, objects)
+    return _Seen(conditions, group_lookalikes(rows, crops), [warning] if unread else [])

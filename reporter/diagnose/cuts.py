@@ -118,7 +118,8 @@ def threshold_findings(evaluation: Evaluation, advice: CutAdvice | None) -> list
     )
     text = (
         f"{lead}: F1 is {decimal(float(now.f1), 2)}, against {decimal(best.f1, 2)} at {best.confidence:.2f}. "
-        f"There, false alarms go from {now.fp:,} to {then.fp:,} and misses from {now.fn:,} to {then.fn:,}."
+        f"That cut gives {counted(then.fp, 'false alarm')} instead of {now.fp:,}, and "
+        f"{counted(then.fn, 'miss', 'misses')} instead of {now.fn:,}."
     )
     action = (
         f"Set matching.confidence to {best.confidence:.2f} (or best_f1)"

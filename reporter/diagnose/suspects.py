@@ -41,3 +41,7 @@ def suspect_labels(evaluation: Evaluation, errors: Errors) -> Suspects:
     rows = rows[np.argsort(-confidence[rows], kind="stable")[:1000]]
     kind = np.select([errors.type[rows] == each for each in kinds], list(SuspectKind))
     return Suspects(kind, rows, np.where(kind == 0, NONE, errors.target[rows]), confidence[rows])
+
+
+def label_findings(evaluation, suspects, ways):
+    return []

@@ -3,8 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reporter.boxes.arrays import Ints
-from reporter.measure.counts import Counts
+import numpy as np
+
+from reporter.boxes.arrays import NONE, Ints, is_run_start, starts_of
+from reporter.diagnose.causes import Search
+from reporter.diagnose.frames import Clock
+from reporter.measure.counts import Counts, Status
+from reporter.measure.evaluation import Evaluation
+
+_FEWEST_GAPS = 2
+_FEWEST_FRAMES = 5
 
 
 @dataclass(frozen=True)
@@ -58,3 +66,58 @@ class Timeline:
     """Most gaps first."""
     never_found: Sequence[Track]
     """Longest first."""
+
+
+def timeline_of(
+    evaluation: Evaluation, clock: Clock, track: Ints, misses: Search, alarms: Search
+) -> Timeline:
+    counts, starts = evaluation.verdicts.by_image[clock.image], starts_of(np.bincount(clock.sequence))
+    sequences = [
+        Frames(name, clock.image[span], clock.frame[span], counts[span])
+        for name, span in zip(clock.names, map(slice, starts, starts[1:]), strict=True)
+    ]
+
+    def burst(start: int, stop: int, errors: str) -> Burst:
+        frames, total = clock.frame[start:stop].tolist(), counts[start:stop].pooled()
+        name, images = clock.names[clock.sequence[start]], clock.image[start:stop]
+        return Burst(name, frames[0], frames[-1], images, errors, int(total.fn), int(total.fp))
+
+    bursts = [
+        burst(*span, errors)
+        for errors, search in (("misses", misses), ("false alarms", alarms))
+        for span in clock.merged(search.bursts())
+    ]
+    bursts.sort(key=lambda each: -(each.fn if each.errors == "misses" else each.fp))
+    return Timeline(sequences, bursts, *_tracks(evaluation, clock, track))
+
+
+def _tracks(evaluation: Evaluation, clock: Clock, track: Ints) -> tuple[int, list[Track], list[Track]]:
+    objects = evaluation.dataset.objects
+    if objects.track is None:
+        return 0, [], []
+    ids, place = objects.track, clock.place[objects.image]
+    rows = np.flatnonzero(objects.counted & (ids != NONE))
+    rows = rows[np.lexsort((place[rows], track[rows]))]
+    begins, hit = is_run_start(track[rows]), evaluation.verdicts.objects[rows] == Status.TP
+    number = np.cumsum(begins) - 1
+    frames, found = np.bincount(number), np.bincount(number, hit).astype(int)
+    gaps = (np.bincount(number, hit & (begins | is_run_start(hit))).astype(int) - 1).clip(0)
+    starts = starts_of(frames)
+
+    def described(chosen: Ints, rank: Ints) -> list[Track]:
+        tracks = []
+        for n in chosen[np.argsort(-rank[chosen], kind="stable")].tolist():
+            own = rows[starts[n] : starts[n + 1]]
+            name, (first, last) = (
+                clock.names[clock.sequence[place[own[0]]]],
+                clock.frame[place[own[[0, -1]]]].tolist(),
+            )
+            identity = int(ids[own[0]]), int(objects.label[own[0]])
+            tracks.append(Track(name, *identity, first, last, own, int(found[n]), int(gaps[n])))
+        return tracks
+
+    flickering, lost = (
+        np.flatnonzero(gaps >= _FEWEST_GAPS),
+        np.flatnonzero((found == 0) & (frames >= _FEWEST_FRAMES)),
+    )
+    return len(frames), described(flickering, gaps), described(lost, frames)

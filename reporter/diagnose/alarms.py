@@ -1,0 +1,58 @@
+"""The false alarms at the configured cuts, and whether a class has more of some kind than chance explains."""
+
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from reporter.boxes.arrays import Bools, Floats, Ints, is_run_start, ratio, stable_order
+from reporter.boxes.dataset import Predictions
+from reporter.diagnose.frames import Clock, first_sightings
+from reporter.measure.counts import Status
+from reporter.measure.evaluation import Evaluation
+from reporter.workers import Workers
+
+_CHANCE = 0.025
+_FEWEST_PIECES = 4
+
+
+@dataclass(frozen=True)
+class Alarms:
+    rows: Ints
+    boxes: Predictions
+    new: Bools
+    """False where it lasts from the frame before, and so is no new evidence."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def pieces(self, chosen: Bools, group: Ints, groups: int) -> Ints:
+        """Per group, the separate pieces of evidence among the chosen: new ones, on different images."""
+        rows = np.flatnonzero(chosen & self.new)
+        rows = rows[stable_order(group[rows])]
+        first = is_run_start(group[rows]) | is_run_start(self.boxes.image[rows])
+        return np.bincount(group[rows[first]], minlength=groups)
+
+    def by_confidence(self, chosen: Bools) -> Ints:
+        """The chosen ones' rows among all predictions, most confident first."""
+        return self.rows[chosen][np.argsort(-self.boxes.confidence[chosen], kind="stable")]
+
+
+def alarms_of(evaluation: Evaluation, clock: Clock | None, workers: Workers) -> Alarms:
+    rows = np.flatnonzero(evaluation.verdicts.predictions == Status.FP)
+    boxes, own = evaluation.dataset.predictions.take(rows), np.arange(len(rows))
+    return Alarms(rows, boxes, (first_sightings(boxes, clock, workers) if clock else own) == own)
+
+
+def surely_above(count: Ints, trials: Ints, pieces: Ints, floor: Floats | float) -> Bools:
+    """Whether each share is above its floor, allowing for how many are asked about and for clumped evidence."""
+    share, bar = (
+        ratio(count, trials).clip(1e-9, 1 - 1e-9),
+        -NormalDist().inv_cdf(_CHANCE / max(1, np.count_nonzero(count))),
+    )
+    floor = np.clip(floor, 1e-9, 1 - 1e-9)
+    divergence = share * np.log(share / floor) + (1 - share) * np.log((1 - share) / (1 - floor))
+    sure: Bools = (
+        (share > floor) & (2 * ratio(pieces, share) * divergence > bar**2) & (pieces >= _FEWEST_PIECES)
+    )
+    return sure

@@ -1,0 +1,92 @@
+"""Puts frames in order, and follows boxes from one to the next."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.boxes.arrays import NONE, Ints, descending_order, is_run_start, stable_order
+from reporter.boxes.dataset import Boxes, Images, Objects
+from reporter.boxes.overlap import find_overlaps
+from reporter.workers import Workers
+
+_SAME_OBJECT_IOU = 0.4
+_STRETCHES, _LONGEST_STRETCH = 40, 50
+
+
+@dataclass(frozen=True)
+class Clock:
+    """A place in time for every image: by sequence, then by frame."""
+
+    names: Sequence[str]
+    place: Ints
+    """Per image."""
+    image: Ints
+    sequence: Ints
+    frame: Ints
+    """These three are per place."""
+
+    @property
+    def stretches(self) -> Ints:
+        """Per image: a number that a short run of frames shares."""
+        length = np.clip(len(self.place) // _STRETCHES, 1, _LONGEST_STRETCH)
+        run = is_run_start(self.sequence) | is_run_start(np.arange(len(self.place)) // length)
+        return (np.cumsum(run) - 1)[self.place]
+
+    def merged(self, spans: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
+        """Ranges of places in order of time, with those that touch made one."""
+        merged: list[tuple[int, int]] = []
+        for start, stop in sorted(spans):
+            if merged and start <= merged[-1][1] and self.sequence[start] == self.sequence[merged[-1][0]]:
+                merged[-1] = merged[-1][0], max(stop, merged[-1][1])
+            else:
+                merged.append((start, stop))
+        return merged
+
+    def describe(self, start: int, stop: int) -> str:
+        where = f" of '{self.names[self.sequence[start]]}'" if len(self.names) > 1 else ""
+        return f"{self.frame[start]} to {self.frame[stop - 1]}{where}"
+
+
+def clock_of(images: Images) -> Clock | None:
+    if images.sequence is None or images.frame is None or not len(images):
+        return None
+    names = sorted(set(images.sequence))
+    number = {name: index for index, name in enumerate(names)}
+    sequence = np.array([number[name] for name in images.sequence])
+    image = np.lexsort((images.frame, sequence))
+    return Clock(names, np.argsort(image), image, sequence[image], images.frame[image])
+
+
+def tracks_of(objects: Objects, clock: Clock, workers: Workers) -> Ints:
+    """Per object, a number that it keeps from frame to frame: by its track id, or else by following it."""
+    tracked = np.zeros(len(objects), bool) if objects.track is None else objects.track != NONE
+    first, loose = np.arange(len(objects)), np.flatnonzero(~tracked)
+    first[loose] = loose[first_sightings(objects.take(loose), clock, workers)]
+    if objects.track is not None:
+        rows = np.flatnonzero(tracked)
+        key = (
+            objects.track[rows].astype(np.int64) * len(clock.names)
+            + clock.sequence[clock.place[objects.image[rows]]]
+        )
+        _, index, inverse = np.unique(key, return_index=True, return_inverse=True)
+        first[rows] = rows[index[inverse]]
+    number: Ints = np.cumsum(first == np.arange(len(objects))) - 1
+    return number[first]
+
+
+def first_sightings(boxes: Boxes, clock: Clock, workers: Workers) -> Ints:
+    """Per box: the row that begins its chain of overlapping boxes of one class in successive frames."""
+    place = clock.place[boxes.image]
+    order = stable_order(place)
+    now = Boxes(place[order], boxes.label[order], boxes.xywh.take(order, axis=0))
+    pairs = find_overlaps(now, Boxes(now.image + 1, now.label, now.xywh), _SAME_OBJECT_IOU, workers)
+    continues = ~is_run_start(clock.sequence)[now.image[pairs.first]]
+    pairs = pairs.take(continues & (now.label[pairs.first] == now.label[pairs.second]))
+    pairs = pairs.take(descending_order(pairs.first, pairs.iou))
+    pairs = pairs.take(is_run_start(pairs.first))
+    earlier = np.arange(len(boxes))
+    earlier[order[pairs.first]] = order[pairs.second]
+    while ((earliest := earlier[earlier]) != earlier).any():
+        earlier = earliest
+    return earlier

@@ -1,0 +1,137 @@
+"""How many errors to expect, given what is already accounted for, and whether a slice has more than that."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from reporter.boxes.arrays import Bools, Floats, Ints
+
+_RIDGE = 0.25  # keeps the effect of a level with no errors, or nothing else, finite
+_SWEEPS = 4
+_TINY = 1e-12
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """Either whether each object was missed, or how many false alarms each image has."""
+
+    errors: Floats
+    binary: bool
+    stratum: Ints
+    """What is always accounted for: an object's class, or how many objects an image has."""
+
+    def variance(self, expected: Floats) -> Floats:
+        return expected * (1 - expected) if self.binary else expected
+
+
+@dataclass(frozen=True)
+class Fit:
+    """A logistic or Poisson model with an effect for each level of each factor."""
+
+    outcome: Outcome
+    factors: Sequence[Ints]
+    effects: Sequence[Floats]
+    odds: Floats
+    """Or the rate, for counts."""
+
+    @cached_property
+    def expected(self) -> Floats:
+        return _expected(self.outcome, self.odds)
+
+    @cached_property
+    def variance(self) -> Floats:
+        return self.outcome.variance(self.expected)
+
+    def adding(self, factors: Sequence[Ints], sweeps: int = _SWEEPS) -> "Fit":
+        """Newton's steps, one factor at a time, from this fit. Each is two bincounts."""
+        effects = [*(np.zeros(int(each.max()) + 1) for each in factors), *(e.copy() for e in self.effects)]
+        factors = [*(each.astype(np.intp, copy=False) for each in factors), *self.factors]
+        observed, odds = [np.bincount(each, self.outcome.errors) for each in factors], self.odds.copy()
+        for _ in range(sweeps):
+            for level, effect, errors in zip(factors, effects, observed, strict=True):
+                expected = _expected(self.outcome, odds)
+                slope = errors - np.bincount(level, expected) - _RIDGE * effect
+                step = (slope / (np.bincount(level, self.outcome.variance(expected)) + _RIDGE)).clip(
+                    -1.5, 1.5
+                )
+                effect += step
+                odds *= np.exp(step).take(level)
+        return Fit(self.outcome, factors, effects, odds)
+
+    def expected_without(self, factor: int) -> Floats:
+        """As if every row were at level 0 of that factor."""
+        effect = self.effects[factor]
+        return _expected(self.outcome, self.odds * np.exp(effect[0] - effect).take(self.factors[factor]))
+
+
+def fit_strata(outcome: Outcome) -> Fit:
+    mean = (outcome.errors.sum() + 0.5) / (len(outcome.errors) + 1)
+    odds = np.full(len(outcome.errors), mean / (1 - mean) if outcome.binary else mean)
+    return Fit(outcome, [], [], odds).adding([outcome.stratum])
+
+
+def strength(excess: Floats, variance: Floats, inside: Floats, whole: Floats, binary: bool) -> Floats:
+    """The square of a z-score for `excess` errors. `inside` and `whole` stack rows and expected errors.
+
+    It is a likelihood ratio, scaled to the given variance. The plain score, excess squared over variance,
+    would make much of a handful of errors where few are expected.
+    """
+    deviance, precision = np.zeros_like(excess), np.zeros_like(excess)
+    for (rows, expected), change in ((inside, excess), (whole - inside, -excess)):
+        for usual, sign in ((expected, 1), (rows - expected, -1))[: 1 + binary]:
+            usual = np.maximum(usual, _TINY)
+            seen = np.maximum(usual + sign * change, _TINY)
+            deviance += 2 * (seen * np.log(seen / usual) - seen + usual)
+            precision += 1 / usual
+    return deviance / (precision * variance)
+
+
+def z_score(fit: Fit, inside: Bools, scope: Bools, groupings: Sequence[Ints]) -> float:
+    """How surely the rows `inside` have more errors than the rest of `scope`, where groups fail together."""
+    outcome, rows = fit.outcome, slice(None) if scope.all() else np.flatnonzero(scope)
+    inside, stratum, expected, weight = (
+        inside[rows],
+        outcome.stratum[rows],
+        fit.expected[rows],
+        fit.variance[rows],
+    )
+    share = np.bincount(stratum, weight * inside) / (np.bincount(stratum, weight) + _TINY)
+    contrast, residual = inside - share.take(stratum), outcome.errors[rows] - expected
+    excess, variance = (contrast * residual).sum(), (weight * contrast**2).sum() + _TINY
+
+    # The slice's own effect is taken out first, or it would pass for rows that fail together.
+    shifted = (expected + excess / variance * weight * contrast).clip(
+        1e-3, 1 - 1e-3 if outcome.binary else None
+    )
+    residual, deviation = outcome.errors[rows] - shifted, np.sqrt(outcome.variance(shifted))
+    inflation = max(1.0, *(_inflation(group[rows], contrast, residual, deviation) for group in groupings))
+
+    totals = np.array([[inside.sum(), expected[inside].sum()], [len(inside), expected.sum()]])[..., None]
+    corrected = np.array([max(excess - inflation / 2, 0)])  # for continuity, by half a group's worth
+    return float(np.sqrt(strength(corrected, variance * inflation, *totals, outcome.binary).clip(0))[0])
+
+
+def spread_over(group: Ints, weights: Floats) -> float:
+    """How many equal groups would hold the weights as evenly as these do."""
+    held = np.bincount(group, weights)
+    return float(held.sum() ** 2 / (np.square(held).sum() + _TINY))
+
+
+def _expected(outcome: Outcome, odds: Floats) -> Floats:
+    return odds / (1 + odds) if outcome.binary else odds
+
+
+def _inflation(group: Ints, contrast: Floats, residual: Floats, deviation: Floats) -> float:
+    """By how much the groups raise the variance: as seen in this slice, or in the data at large."""
+
+    def squares(values: Floats) -> tuple[float, float]:
+        return float(np.square(np.bincount(group, values)).sum()), float(np.square(values).sum()) + _TINY
+
+    (seen, seen_alone), (possible, possible_alone) = squares(residual), squares(deviation)
+    shared, alone = squares(contrast * deviation)
+    pairs = possible - possible_alone
+    correlation = min(1, (seen - seen_alone) / pairs) if pairs > 1e-6 else 0
+    at_large = seen_alone / possible_alone + correlation * (shared / alone - 1)
+    return max(at_large, squares(contrast * residual)[0] / alone)
