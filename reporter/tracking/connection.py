@@ -45,7 +45,7 @@ def users_uri() -> str | None:
     """The store that MLflow's own settings name."""
     import mlflow
 
-    return mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None
+    return mlflow.get_tracking_uri() if mlflow.is_tracking_uri_set() else None  # type: ignore[no-untyped-call]
 
 
 @contextmanager

@@ -55,14 +55,16 @@ def _status(error: Exception) -> int | None:
 
 
 def _causes(error: BaseException) -> list[BaseException]:
+    """Outermost first. urllib3 keeps a cause among an error's arguments."""
     chain = [error]
-    while (inner := chain[-1].__cause__ or chain[-1].__context__) and inner not in chain:
-        chain.append(inner)
+    for outer in chain:
+        inner = [outer.__cause__ or outer.__context__, *outer.args]
+        chain += [each for each in inner if isinstance(each, BaseException) and each not in chain]
     return chain
 
 
 def _caused_by(error: Exception, kind: type[OSError]) -> bool:
-    return isinstance(_causes(error)[-1], kind)
+    return any(isinstance(cause, kind) for cause in _causes(error))
 
 
 def _without_credentials(text: str, uri: str) -> str:
