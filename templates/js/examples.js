@@ -6,7 +6,11 @@ const PARTS = { fp: "False alarms", fn: "Missed", tp: "Found" };
 const MOST = 24;
 
 /** The same square as `crop_window` in reporter/report/page/frames.py, which gives it its sharp patch. */
-function windowOf({ x, y, w, h, scene: { width, height } }) {
+function windowOf(boxes, { width, height }) {
+  const x = Math.min(...boxes.map((box) => box.x));
+  const y = Math.min(...boxes.map((box) => box.y));
+  const w = Math.max(...boxes.map((box) => box.x + box.w)) - x;
+  const h = Math.max(...boxes.map((box) => box.y + box.h)) - y;
   const longer = Math.max(w, h);
   const wanted = Math.max(longer * page.cropRule.margin, Math.max(width, height) * page.cropRule.smallest);
   const side = Math.min(wanted, Math.max(Math.min(width, height), longer * 1.04));
@@ -27,7 +31,7 @@ function crop(box, step) {
   const shown = [scene.boxes[box.partner], box].filter(Boolean);
   const drawing = page.svg(
     "svg",
-    { viewBox: windowOf(box), "aria-hidden": "true" },
+    { viewBox: windowOf(shown, scene), "aria-hidden": "true" },
     page.svg("use", { href: `#picture-${scene.picture}` }),
     ...shown.flatMap((each) => page.drawBox(each, page.statusOf(each, step))),
   );

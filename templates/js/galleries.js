@@ -4,7 +4,7 @@ const control = (name) => section.querySelector(`select[name="${name}"]`);
 const collator = new Intl.Collator("en", { numeric: true });
 const SHOWN_AT_FIRST = 8;
 
-const galleries = page.all(".gallery", section).map((grid) => ({
+const galleries = page.all("[data-follows]", section).map((grid) => ({
   grid,
   tiles: [...grid.children],
   shorten: page.shortList(grid, SHOWN_AT_FIRST),

@@ -40,10 +40,8 @@ def class_curves(evaluation: Evaluation, labels: list[int]) -> list[list[int]]:
 
 def _by_recall(evaluation: Evaluation) -> Chart:
     pooled = evaluation.sweep.pooled()
-    reached = ~np.isnan(pooled.precision)
-    precision, recall = pooled.precision[reached], pooled.recall[reached]
     lines = [
-        series("All classes pooled", np.append(recall, 0), np.append(precision, precision[-1:])),
+        series("All classes pooled, at each cut", pooled.recall, pooled.precision),
         series("Mean of the classes", RECALL_LEVELS, evaluation.curves.mean_sampled(), "muted", "dash"),
     ]
     return Chart("Precision against recall", "Recall", "Precision", lines)

@@ -3,27 +3,24 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import zip_longest
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reporter.boxes.arrays import NONE, Bools, Floats, Ints
-from reporter.boxes.dataset import Dataset
 from reporter.diagnose.analysis import Analysis
 from reporter.diagnose.suspects import SuspectKind
-from reporter.report.page.frames import embed_frames
-from reporter.report.page.groups import FINDING_CROPS, Group, Grouper, Part
+from reporter.report.page.frames import embed_frames, hull
+from reporter.report.page.groups import Group, Grouper, Part
 from reporter.report.page.sample import choose_images, clearest_images, examples
 from reporter.report.page.scenes import BYTES_PER_BOX, MOST_BOXES, Crop, Scene, Side, build_scenes
 from reporter.report.page.tables import Tables
 from reporter.workers import Workers
 
+_FEATURED_CROPS = 4
 _MOST_EXAMPLES = 24
 _MOST_PICTURE_BYTES = 7_000_000
 _MOST_PATCHES = 16
-
-Picks = Sequence[tuple[Side, Ints]]
 
 
 @dataclass(frozen=True)
@@ -31,54 +28,53 @@ class Exhibits:
     scenes: Mapping[int, Scene]
     groups: Mapping[str, Any]
     """What templates/js/examples.js reads."""
-    findings: Sequence[Sequence[Crop]]
+    featured: Mapping[str, Sequence[Crop]]
+    """By the key of their group: the crops that stand beside a finding or a set of look-alikes."""
     suspects: Sequence[Crop]
     others: Sequence[int]
     """The images that are in no gallery of the worst."""
+
+
+class _Picks(NamedTuple):
+    side: Side
+    rows: Ints
+    images: Ints
+
+    def first(self, most: int) -> "_Picks":
+        return _Picks(self.side, self.rows[:most], self.images[:most])
 
 
 def gather(analysis: Analysis, tables: Tables, extra_images: int, budget: int, workers: Workers) -> Exhibits:
     """`budget` is the bytes for pictures and boxes together."""
     evaluation, grouper = analysis.evaluation, Grouper(analysis, tables)
     dataset = evaluation.dataset
-    findings = list(grouper.findings())
-    leading = [*findings, *grouper.error_types(), *grouper.cells(), *grouper.timeline()]
+    featured = [*grouper.findings(), *grouper.lookalikes()]
+    leading = [*featured, *grouper.error_types(), *grouper.cells(), *grouper.timeline()]
     trailing = [*grouper.slices(), *grouper.class_errors()]
-    parts = [*_parts(leading), *grouper.classes(), *_parts(trailing)]
-    suspects = analysis.suspects.prediction[: tables.suspects]
+    suspects = _suspect_picks(analysis, tables.suspects)
     worst = [image for gallery in tables.galleries.values() for image in gallery]
 
     held = np.zeros(len(dataset.images), bool)
-    held[[*worst, *clearest_images(_parts(findings), FINDING_CROPS)]] = True
-    held[[*dataset.predictions.image[suspects], *(image for each in tables.clusters for image in each)]] = (
-        True
-    )
-    boxes = sum(np.diff(side.image_starts(len(held))) for side in (dataset.objects, dataset.predictions))
-    most_boxes = min(MOST_BOXES, budget // 2 // BYTES_PER_BOX)
-    held = choose_images(held, parts, extra_images, np.asarray(boxes), most_boxes)
+    held[[*worst, *suspects[0].images, *(image for each in tables.clusters for image in each)]] = True
+    held[clearest_images([group.parts[0] for group in featured], _FEATURED_CROPS)] = True
+    boxes = np.diff(dataset.objects.image_starts(len(held)) + dataset.predictions.image_starts(len(held)))
+    most = min(MOST_BOXES, budget // 2 // BYTES_PER_BOX)
+    parts = [*_parts(leading), *grouper.classes(), *_parts(trailing)]
+    held = choose_images(held, parts, extra_images, boxes, most)
 
-    groups = {group.key: (group, _picks(group.parts, held)) for group in [*leading, *trailing]}
-    shown = [*(pick for group in findings for pick in groups[group.key][1]), ("prediction", suspects)]
-    picks: Picks = [
-        *((side, rows[:FINDING_CROPS]) for side, rows in shown[:-1]),
-        *shown[::-1],
-        *(pick for _, each in groups.values() for pick in each),
-    ]
-    budget -= min(most_boxes, int(np.asarray(boxes)[held].sum())) * BYTES_PER_BOX
-    frames = embed_frames(dataset, _details(dataset, held, picks), min(budget, _MOST_PICTURE_BYTES), workers)
-    doubted = analysis.suspects.object[: tables.suspects]
+    picks = {group.key: _pick(group.parts, held) for group in [*leading, *trailing]}
+    first = {group.key: picks[group.key][0].first(_FEATURED_CROPS) for group in featured}
+    shown = [*first.values(), *suspects, *(each for of_group in picks.values() for each in of_group)]
+    budget -= min(most, int(boxes[held].sum())) * BYTES_PER_BOX
+    frames = embed_frames(dataset, _details(analysis, held, shown), min(budget, _MOST_PICTURE_BYTES), workers)
+    objects, predictions = _rows(shown, "object"), _rows(shown, "prediction")
     scenes = build_scenes(
-        evaluation,
-        analysis.errors,
-        frames,
-        objects=np.concatenate([doubted, *(rows for side, rows in picks if side == "object")]),
-        predictions=np.concatenate([rows for side, rows in picks if side == "prediction"]),
-        most_boxes=most_boxes,
+        evaluation, analysis.errors, frames, objects=objects, predictions=predictions, most_boxes=most
     )
     return Exhibits(
         scenes,
-        {key: _group_data(dataset, scenes, *each) for key, each in groups.items()},
-        [_finding_crops(dataset, scenes, groups[group.key][1]) for group in findings],
+        {group.key: _group_data(scenes, group, picks[group.key]) for group in [*leading, *trailing]},
+        {key: _crops(scenes, each) for key, each in first.items()},
         [crop for index in range(tables.suspects) if (crop := _suspect_crop(analysis, scenes, index))],
         sorted(scenes.keys() - set(worst)),
     )
@@ -88,49 +84,52 @@ def _parts(groups: Sequence[Group]) -> list[Part]:
     return [part for group in groups for part in group.parts]
 
 
-def _picks(parts: Sequence[Part], held: Bools) -> Picks:
-    most = _MOST_EXAMPLES // min(2, max(1, sum(len(part.rows) > 0 for part in parts)))
-    return [(part.side, part.rows[examples(part, held, most)]) for part in parts]
+def _rows(picks: Sequence[_Picks], side: Side) -> Ints:
+    return np.concatenate([each.rows for each in picks if each.side == side])
 
 
-def _details(dataset: Dataset, held: Bools, picks: Picks) -> dict[int, Floats]:
-    """Per held image, the boxes that crops show, in the order of `picks`."""
+def _pick(parts: Sequence[Part], held: Bools) -> list[_Picks]:
+    most = _MOST_EXAMPLES // (2 if sum(len(part.rows) > 0 for part in parts) > 1 else 1)
+    places = [examples(part, held, most) for part in parts]
+    return [_Picks(part.side, part.rows[at], part.images[at]) for part, at in zip(parts, places, strict=True)]
+
+
+def _suspect_picks(analysis: Analysis, most: int) -> list[_Picks]:
+    predictions, objects = analysis.suspects.prediction[:most], analysis.suspects.object[:most]
+    images, labelled = analysis.evaluation.dataset.predictions.image[predictions], objects != NONE
+    return [_Picks("prediction", predictions, images), _Picks("object", objects[labelled], images[labelled])]
+
+
+def _details(analysis: Analysis, held: Bools, shown: Sequence[_Picks]) -> dict[int, Floats]:
+    """Per held image, what its crops are cut around, in the order of `shown`."""
+    dataset = analysis.evaluation.dataset
     details: dict[int, dict[tuple[float, ...], None]] = defaultdict(dict)
-    for side, rows in picks:
-        boxes = dataset.objects if side == "object" else dataset.predictions
-        for image, xywh in zip(boxes.image[rows].tolist(), boxes.xywh[rows].tolist(), strict=True):
-            details[image][tuple(xywh)] = None
+    for side, rows, images in shown:
+        xywh = (dataset.objects if side == "object" else dataset.predictions).xywh[rows]
+        if side == "prediction":
+            target = analysis.errors.target[rows]
+            xywh[target != NONE] = hull(xywh[target != NONE], dataset.objects.xywh[target[target != NONE]])
+        for image, box in zip(images.tolist(), xywh.tolist(), strict=True):
+            details[image][tuple(box)] = None
     return {
         image: np.array(list(details[image])[:_MOST_PATCHES]).reshape(-1, 4)
         for image in np.flatnonzero(held).tolist()
     }
 
 
-def _scenes_of(
-    dataset: Dataset, scenes: Mapping[int, Scene], side: Side, rows: Ints
-) -> list[tuple[Scene, int]]:
-    images = (dataset.objects if side == "object" else dataset.predictions).image[rows]
-    return [(scenes[image], row) for image, row in zip(images.tolist(), rows.tolist(), strict=True)]
-
-
-def _group_data(dataset: Dataset, scenes: Mapping[int, Scene], group: Group, picks: Picks) -> dict[str, Any]:
+def _group_data(scenes: Mapping[int, Scene], group: Group, picks: Sequence[_Picks]) -> dict[str, Any]:
     parts = []
-    for part, (side, rows) in zip(group.parts, picks, strict=True):
-        places = [
-            (scene.key, scene.box_of(side, row)) for scene, row in _scenes_of(dataset, scenes, side, rows)
-        ]
+    for part, (side, rows, images) in zip(group.parts, picks, strict=True):
+        pairs = zip(images.tolist(), rows.tolist(), strict=True)
+        places = [(scenes[image].key, scenes[image].box_of(side, row)) for image, row in pairs]
         boxes = [place for place in places if place[1] is not None]
         parts.append({"name": part.name, "total": len(part.rows), "boxes": boxes})
     return {"title": group.title, "parts": [part for part in parts if part["total"]]}
 
 
-def _finding_crops(dataset: Dataset, scenes: Mapping[int, Scene], picks: Picks) -> list[Crop]:
-    """Objects and predictions in turn, where a finding has both."""
-    sides = [
-        [scene.crop(side, row) for scene, row in _scenes_of(dataset, scenes, side, rows[:FINDING_CROPS])]
-        for side, rows in picks
-    ]
-    return [crop for pair in zip_longest(*sides) for crop in pair if crop][:FINDING_CROPS]
+def _crops(scenes: Mapping[int, Scene], picks: _Picks) -> list[Crop]:
+    pairs = zip(picks.images.tolist(), picks.rows.tolist(), strict=True)
+    return [crop for image, row in pairs if (crop := scenes[image].crop(picks.side, row))]
 
 
 def _suspect_crop(analysis: Analysis, scenes: Mapping[int, Scene], index: int) -> Crop | None:

@@ -15,7 +15,7 @@ from reporter.workers import Workers
 
 SIDE = 9000
 """A frame's longer side in the page's own units, which are whole numbers."""
-CROP_MARGIN = 1.7
+CROP_MARGIN = 1.6
 SMALLEST_CROP = 0.05
 """Of the frame's longer side."""
 
@@ -85,6 +85,13 @@ def crop_window(xywh: Floats, width: float, height: float) -> Floats:
     spare = frame - side
     corner = np.where(spare < 0, spare / 2, (xywh[:2] + (xywh[2:] - side) / 2).clip(0, spare.clip(0)))
     return np.array([*corner, side, side])
+
+
+def hull(first: Floats, second: Floats) -> Floats:
+    """The xywh around both."""
+    corner = np.minimum(first[..., :2], second[..., :2])
+    far = np.maximum(first[..., :2] + first[..., 2:], second[..., :2] + second[..., 2:])
+    return np.concatenate([corner, far - corner], axis=-1)
 
 
 def _blank_shape(dataset: Dataset, image: int, extent: Floats) -> tuple[float, float]:

@@ -14,7 +14,6 @@ from reporter.report.page.scenes import Side
 from reporter.report.page.tables import Tables
 from reporter.report.page.words import ERROR_TYPES, MISS_REASONS
 
-FINDING_CROPS = 4
 _MOST_SAMPLED_CLASSES = 100
 
 
@@ -46,12 +45,20 @@ class Grouper:
     tables: Tables
 
     def findings(self) -> Iterator[Group]:
+        verdicts = self.analysis.evaluation.verdicts
         for index, finding in enumerate(self.analysis.findings):
+            missed = (verdicts.objects[finding.objects] == Status.FN).all()
+            wrong = (verdicts.predictions[finding.predictions] == Status.FP).all()
             parts = [
-                self._part("Objects", "object", finding.objects, 12),
-                self._part("Predictions", "prediction", finding.predictions, 12),
+                self._part("False alarms" if wrong else "Predictions", "prediction", finding.predictions, 12),
+                self._part("Missed" if missed else "Objects", "object", finding.objects, 12),
             ]
             yield Group(f"finding-{index}", finding.title, sorted(parts, key=lambda part: -len(part.rows)))
+
+    def lookalikes(self) -> Iterator[Group]:
+        for index, alike in enumerate(self.tables.lookalikes):
+            part = self._part("False alarms", "prediction", alike.predictions, 6)
+            yield Group(f"lookalike-{index}", f"False alarms that look alike: {alike.look}", [part])
 
     def error_types(self) -> Iterator[Group]:
         for error, (name, _) in ERROR_TYPES.items():

@@ -6,9 +6,7 @@ from typing import Any
 import numpy as np
 
 from reporter.boxes.arrays import Ints
-from reporter.diagnose.cuts import TABLE_CUTS
 from reporter.measure.counts import Counts
-from reporter.measure.sweep import cut_step
 from reporter.report.contents import Report
 from reporter.report.page.curves import class_curves, threshold_charts, timeline_charts
 from reporter.report.page.environment import render
@@ -45,9 +43,8 @@ def render_page(report: Report, workers: Workers) -> Page:
 
 def _render(report: Report, tables: Tables, budget: int, workers: Workers) -> Page:
     analysis, evaluation = report.analysis, report.analysis.evaluation
-    extra_images = min(max(3 * report.settings.report.worst_images, 36), 90)
+    extra_images = min(max(2 * report.settings.report.worst_images, 32), 90)
     exhibits = gather(analysis, tables, extra_images, budget, workers)
-    pooled, reasons = evaluation.sweep.pooled(), analysis.errors.reason
     thresholds = thresholds_in_words(evaluation)
     html = render(
         "report.html",
@@ -62,8 +59,6 @@ def _render(report: Report, tables: Tables, budget: int, workers: Workers) -> Pa
         exhibits=exhibits,
         error_types=ERROR_TYPES,
         miss_reasons=MISS_REASONS,
-        reason_counts=np.bincount(reasons[reasons >= 0], minlength=len(MISS_REASONS)),
-        cut_rows={cut: pooled[cut_step(np.array([cut]))[0]] for cut in TABLE_CUTS},
         charts=threshold_charts(analysis),
         timeline_charts=timeline_charts(analysis.timeline),
         frames=[scene.frame for scene in exhibits.scenes.values()],

@@ -8,12 +8,12 @@ from typing import Any, Literal
 import numpy as np
 
 from reporter.boxes.arrays import NONE, Floats, Ints
-from reporter.diagnose.errors import Errors
+from reporter.diagnose.errors import Errors, ErrorType
 from reporter.measure.counts import Counts, Status
 from reporter.measure.evaluation import Evaluation
 from reporter.measure.sweep import CUTS, cut_step
 from reporter.numerals import decimal
-from reporter.report.page.frames import CROP_MARGIN, SIDE, SMALLEST_CROP, Frame, crop_window
+from reporter.report.page.frames import CROP_MARGIN, SIDE, SMALLEST_CROP, Frame, crop_window, hull
 from reporter.report.page.words import ERROR_TYPES, MISS_REASONS
 
 Side = Literal["object", "prediction"]
@@ -84,7 +84,7 @@ class Scene:
         box = self.boxes[index]
         shown = self.boxes[[index] if box[_PARTNER] == NONE else [box[_PARTNER], index]]
         outlines = {Status(each[_STATUS]).name.lower(): _path(each[None]) for each in shown}
-        window = crop_window(box[:4].astype(float), self.frame.width, self.frame.height)
+        window = crop_window(hull(*shown[[0, -1], :4].astype(float)), self.frame.width, self.frame.height)
         title, confidence = self.classes[box[_LABEL]], box[_CONFIDENCE]
         if side == "prediction" and confidence != NONE:
             title += f" {decimal(confidence / 1000)}"
@@ -218,7 +218,6 @@ def _most_telling(
 def _boxes(evaluation: Evaluation, errors: Errors, frame: Frame, objects: Ints, predictions: Ints) -> Ints:
     dataset, matching, verdicts = evaluation.dataset, evaluation.matching, evaluation.verdicts
     finder, found = matching.finder[objects], matching.found_object[predictions]
-    rival = errors.confusion.mistaken_by[objects]
     object_columns = [
         dataset.objects.label[objects],
         np.ones(len(objects)),
@@ -227,7 +226,7 @@ def _boxes(evaluation: Evaluation, errors: Errors, frame: Frame, objects: Ints, 
         _confidence(evaluation, finder),
         _thousandths(matching.found_iou[objects]),
         errors.reason[objects],
-        _places(np.where(rival != NONE, rival, finder), predictions, len(objects)),
+        _places(_claimants(evaluation, errors, objects, predictions), predictions, len(objects)),
     ]
     iou = np.where(errors.target[predictions] != NONE, errors.target_iou[predictions], np.nan)
     iou[found != NONE] = matching.found_iou[found[found != NONE]]
@@ -244,6 +243,16 @@ def _boxes(evaluation: Evaluation, errors: Errors, frame: Frame, objects: Ints, 
     xywh = frame.place(np.concatenate([dataset.objects.xywh[objects], dataset.predictions.xywh[predictions]]))
     rest = np.concatenate([np.column_stack(object_columns), np.column_stack(prediction_columns)])
     return np.column_stack([xywh.round().clip(-SIDE, 3 * SIDE), rest]).astype(np.int32)
+
+
+def _claimants(evaluation: Evaluation, errors: Errors, objects: Ints, predictions: Ints) -> Ints:
+    """Per object: the box that gave it another class, or else its finder, or else its best loose box."""
+    counted = evaluation.verdicts.predictions[predictions] == Status.FP
+    loose = predictions[counted & (errors.type[predictions] == ErrorType.LOCALIZATION)]
+    loose = loose[np.lexsort((-errors.target_iou[loose], errors.target[loose]))]
+    loose = np.append(loose, NONE)[_places(objects, errors.target[loose], 0)]
+    rival, finder = errors.confusion.mistaken_by[objects], evaluation.matching.finder[objects]
+    return np.select([rival != NONE, finder != NONE], [rival, finder], loose)
 
 
 def _confidence(evaluation: Evaluation, rows: Ints) -> Ints:

@@ -7,6 +7,7 @@ import numpy as np
 
 from reporter.boxes.arrays import Ints
 from reporter.diagnose.analysis import Analysis
+from reporter.diagnose.lookalikes import Lookalikes
 from reporter.diagnose.slices import Slices
 from reporter.diagnose.timeline import Burst, Track
 from reporter.report.page.confusion import Cell, Matrix, confused_pairs, confusion_matrix
@@ -15,8 +16,9 @@ MOST_CLASSES = 1500
 _MOST_ERRING_CLASSES = 30
 _MOST_CONDITIONS = 30
 _MOST_STRETCHES = 12
-_MOST_SUSPECTS = 21
-_CLUSTER_PICTURES = 4
+_MOST_SUSPECTS = 14
+_MOST_LOOKALIKES = 4
+_CLUSTER_PICTURES = 3
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Tables:
     """Labels, those with most errors first."""
     matrix: Matrix | None
     pairs: Sequence[Cell]
+    lookalikes: Sequence[Lookalikes]
     conditions: Sequence[Slices]
     bursts: Sequence[Burst]
     tracks: Sequence[Track]
@@ -57,6 +60,7 @@ def choose_tables(analysis: Analysis, worst_images: int) -> Tables:
         _highest(analysis.errors.counts.sum(axis=1), _MOST_ERRING_CLASSES),
         confusion_matrix(confusion, classes),
         confused_pairs(confusion, classes, verdicts.by_class.objects),
+        analysis.lookalikes[:_MOST_LOOKALIKES],
         [slices for slices in analysis.slices if slices.objects.any()][:_MOST_CONDITIONS],
         timeline.bursts[:_MOST_STRETCHES] if timeline else [],
         [track for each in tracks for track in each[:_MOST_STRETCHES]],

@@ -12,7 +12,7 @@ ERROR_TYPES = {
     ErrorType.CLASS_AND_LOCALIZATION: ("Wrong class and loose", "The box grazes an object of another class."),
     ErrorType.DUPLICATE: ("Duplicate", "A more confident box already found this object."),
     ErrorType.BACKGROUND: ("Background", "The box is on nothing that is labelled."),
-    ErrorType.MISSED: ("Missed", "No box, not even a loose one or one of another class."),
+    ErrorType.MISSED: ("Missed", "No wrong-class or loose box accounts for it."),
 }
 MISS_REASONS = {
     MissReason.WRONG_CLASS: ("Given another class", "A box fits it, under another name."),
