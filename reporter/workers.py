@@ -1,15 +1,16 @@
 """Runs independent pieces of work side by side, on threads or a Dask cluster, and reports their progress."""
 
 import os
+import time
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager, suppress
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+from functools import partial
+from typing import Any, Protocol, TypeVar
 
-if TYPE_CHECKING:
-    pass
+from reporter.errors import InputError, ReporterError
 
 Task = TypeVar("Task")
 Result = TypeVar("Result")
@@ -95,14 +96,70 @@ class _Threads:
 
 
 class _Cluster:
-    def __init__(self, address: str) -> None:
-        from distributed import Client
+    """Dask itself runs a lost worker's tasks again elsewhere."""
 
-        self._client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
-        self.lanes = sum(self._client.nthreads().values())
+    def __init__(self, address: str) -> None:
+        self._address, self._client = address, _connect(address)
+        self._counted_at, self._staffed_at = 0.0, time.monotonic()
+        self.lanes = 1
 
     def submit(self, work: Callable[[Task], Result], task: Task) -> Callable[[], Result]:
-        return self._client.submit(work, task, pure=False).result
+        with self._explaining_failure():
+            self._count_lanes()
+            # Wrapped, or Dask would search the task for keys and for tasks of its own.
+            return partial(self._wait_for, self._client.submit(partial(work, task), pure=False))
 
     def close(self) -> None:
         self._client.close()
+
+    def _wait_for(self, future: Any) -> Any:
+        with self._explaining_failure():
+            while not future.done():
+                self._count_lanes()
+                with suppress(TimeoutError):
+                    return future.result(timeout=1)
+            return future.result()
+
+    def _count_lanes(self) -> None:
+        """Workers come and go."""
+        now = time.monotonic()
+        if now - self._counted_at < 1:
+            return
+        self._counted_at = now
+        if threads := sum(self._client.nthreads().values()):
+            self.lanes, self._staffed_at = threads, now
+        elif now - self._staffed_at > PATIENCE_SECONDS:
+            raise InputError(
+                f"The cluster at {self._address} has had no workers for {PATIENCE_SECONDS} s. "
+                f"Start some with `dask worker {self._address}`, or leave `cluster` unset."
+            )
+
+    @contextmanager
+    def _explaining_failure(self) -> Iterator[None]:
+        try:
+            yield
+        except ReporterError:
+            raise
+        except Exception as error:  # whatever went wrong on another machine
+            raise InputError(
+                f"The cluster at {self._address} failed: {type(error).__name__}: {str(error).strip()}\n"
+                "Its scheduler and workers must stay up, and need the same releases of Python, Dask and "
+                "detection-reporter as this machine."
+            ) from error
+
+
+def _connect(address: str) -> Any:
+    try:
+        from distributed import Client
+    except ImportError:
+        raise InputError(
+            "`cluster` needs Dask, which is not installed. Run `pip install distributed`, "
+            "or leave `cluster` unset."
+        ) from None
+    try:
+        return Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+    except (OSError, ValueError, TypeError, RuntimeError) as error:
+        raise InputError(
+            f"Cannot reach a Dask scheduler at {address}: {error}. Give the address that `dask scheduler` "
+            "printed, such as tcp://host:8786, or leave `cluster` unset."
+        ) from error

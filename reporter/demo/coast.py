@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter.boxes.arrays import Floats
 from reporter.demo.paint import Drawing, Sprite, box, gradient, noise, oval, posed, shadow_of, stamp
-from reporter.pictures.encode import Picture
+from reporter.pictures.encode import Picture, resize
 
 WIDTH, HEIGHT = 2560, 1792
 QUAY_LEFT, QUAY_RIGHT, QUAY_EDGE = 760, 1800, 520
@@ -61,7 +61,7 @@ def _levels(rng: np.random.Generator) -> Picture:
         inland = np.maximum(inland, radius - np.hypot((x - across) / 1.3, y - down))
     inland += noise(rng, WIDTH // 4, HEIGHT // 4, 60, 24, 9, 4) * (36 - 26 * in_town)
     level = np.interp(inland, (-620, -300, -110, 0, 60, 300), (10, 60, 112, _SHORE, 196, 255))
-    return cv2.resize(level.astype(np.float32), (WIDTH, HEIGHT)).astype(np.uint8)
+    return resize(level.astype(np.float32), WIDTH, HEIGHT).astype(np.uint8)
 
 
 def _ground(rng: np.random.Generator, level: Picture) -> Picture:

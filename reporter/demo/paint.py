@@ -77,7 +77,7 @@ def _fixed(points: Floats) -> Picture:
 
 def tinted(alpha: Picture, code: str) -> Sprite:
     """A sprite of one colour, with this opacity from 0 to 1."""
-    return (alpha.clip(0, 1)[..., None] * np.append(colour(code), np.float32(255))).astype(np.uint8)
+    return np.asarray(alpha.clip(0, 1)[..., None] * np.append(colour(code), np.float32(255)), np.uint8)
 
 
 def posed(sprite: Sprite, length: float, heading: float) -> Sprite:

@@ -168,7 +168,8 @@ def _add(rng: np.random.Generator, photo: Picture, world: _World, camera: _Camer
         stamp(photo, shadow_of(sprite), thing.place + fall)
     stamp(photo, sprite, thing.place)
     x, y, width, height = cv2.boundingRect((sprite[..., 3] > 100).astype(np.uint8))
-    return np.array([x, y, x + width, y + height], float) + np.tile(top_left(sprite, thing.place), 2)
+    left, top = np.add(top_left(sprite, thing.place), (x, y))
+    return np.array([left, top, left + width, top + height], float)
 
 
 def _lit(photo: Picture, world: _World, camera: _Camera, afloat: list[_Afloat], darkness: float) -> Picture:

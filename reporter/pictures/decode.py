@@ -13,6 +13,7 @@ _JPEG_REDUCTIONS = {
     4: cv2.IMREAD_REDUCED_GRAYSCALE_4,
     2: cv2.IMREAD_REDUCED_GRAYSCALE_2,
 }
+_AS_STORED = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR  # yet upright, and without alpha
 _SENSOR_BITS = (8, 10, 12, 14, 16)
 
 
@@ -21,20 +22,25 @@ def read_picture(path: Path, longest_side: int | None = None, grey: bool = False
     size = upright_size(path)
     if size is None:
         return None
-    flags = cv2.IMREAD_ANYDEPTH | (cv2.IMREAD_GRAYSCALE if grey else cv2.IMREAD_COLOR)
     try:
-        # imread cannot open a path outside the system's code page on Windows.
-        encoded = path.read_bytes()
-        if longest_side and encoded.startswith(b"\xff\xd8"):
-            flags |= next(
-                (flag for by, flag in _JPEG_REDUCTIONS.items() if max(size) >= by * longest_side), 0
-            )
+        encoded = path.read_bytes()  # imread cannot open every name on Windows
+        is_jpeg = encoded.startswith(b"\xff\xd8")
+        flags = _jpeg_flags(max(size), longest_side, grey) if is_jpeg else _AS_STORED
         picture = cv2.imdecode(np.frombuffer(encoded, np.uint8), flags)
     except (OSError, cv2.error):
         return None
-    if picture is None or picture.dtype == np.uint8:
+    if picture is None:
+        return None
+    if picture.dtype != np.uint8:
+        picture = _eight_bits(picture, grey)
+    if grey == (picture.ndim == 2):
         return picture
-    return _eight_bits(picture, grey)
+    return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY if grey else cv2.COLOR_GRAY2BGR)
+
+
+def _jpeg_flags(side: int, wanted: int | None, grey: bool) -> int:
+    reduction = next((flag for by, flag in _JPEG_REDUCTIONS.items() if wanted and side >= by * wanted), 0)
+    return reduction | (cv2.IMREAD_GRAYSCALE if grey else cv2.IMREAD_COLOR)
 
 
 def _eight_bits(picture: Picture, grey: bool) -> Picture:

@@ -36,9 +36,11 @@ def crop(picture: Picture, corners: Floats) -> Picture:
     return picture[top:bottom, left:right]
 
 
-def jpeg(picture: Picture, quality: int = 85) -> bytes:
-    """Holds no EXIF, so neither the place where a photo was taken nor a second rotation."""
-    _, encoded = cv2.imencode(
-        ".jpg", shrink(picture, _LONGEST_JPEG_SIDE), [cv2.IMWRITE_JPEG_QUALITY, quality]
-    )
-    return encoded.tobytes()
+def jpeg(picture: Picture, quality: int = 85, *, full_colour: bool = False) -> bytes:
+    """Holds no EXIF, so neither the place where a photo was taken nor a second rotation.
+
+    With `full_colour` every pixel has its own colour, not one for four: thin lines stay pure, in more bytes.
+    """
+    sampling = cv2.IMWRITE_JPEG_SAMPLING_FACTOR_444 if full_colour else cv2.IMWRITE_JPEG_SAMPLING_FACTOR_420
+    options = [cv2.IMWRITE_JPEG_QUALITY, quality, cv2.IMWRITE_JPEG_SAMPLING_FACTOR, sampling]
+    return cv2.imencode(".jpg", shrink(picture, _LONGEST_JPEG_SIDE), options)[1].tobytes()

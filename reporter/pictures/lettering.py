@@ -5,6 +5,7 @@ reports, so a cluster's workers need no fonts.
 """
 
 import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from threading import Lock
@@ -13,13 +14,15 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw
 
+from reporter.errors import examples
 from reporter.pictures.encode import Picture, resize
-from reporter.pictures.fonts import FONT_SIZE, font_runs
+from reporter.pictures.fonts import FONT_SIZE, Font, font_runs
 
 Colour = tuple[int, int, int]
 """Blue, green and red."""
 
 _LONGEST_TEXT = 32
+_JOINERS = "\u200c\u200d"  # invisible, but they shape words
 _HEIGHT, _BASELINE, _MARGIN = (round(FONT_SIZE * share) for share in (1.25, 0.95, 0.19))
 _FREETYPE = Lock()  # a font must not be used by two threads at once
 
@@ -33,10 +36,9 @@ class Lettering:
 
 @lru_cache(maxsize=2048)
 def letter(text: str) -> Lettering | None:
-    """None where no font has the text's letters. ASCII always has a font."""
-    text = _one_short_line(text)
+    """None for a blank text, or where no font has its letters. ASCII always has a font."""
     with _FREETYPE:
-        runs = font_runs(text)
+        runs = _runs(text)
         if runs is None:
             return None
         widths = [round(font.getlength(run)) for run, font in runs]
@@ -47,24 +49,51 @@ def letter(text: str) -> Lettering | None:
         paper = Image.new("L", (sum(widths) + 2 * _MARGIN, above + below))
         for (run, font), left in zip(runs, np.cumsum([_MARGIN, *widths]), strict=False):
             ImageDraw.Draw(paper).text((left, above), run, 255, font, "ls")
-    return Lettering(text, cv2.dilate(np.asarray(paper), np.ones((3, 3), np.uint8)))
+    return Lettering(text, cv2.dilate(np.asarray(paper), np.ones((2, 2), np.uint8)))
+
+
+def letter_class(classes: Sequence[str], label: int) -> Lettering:
+    """Its name, or its number where no font can draw that."""
+    return letter(classes[label]) or _letter_ascii(f"#{label}")
+
+
+def font_warnings(classes: Sequence[str]) -> list[str]:
+    """Says which classes `letter_class` shows by their numbers, if any."""
+    with _FREETYPE:
+        numbered = [f"#{label} = {name}" for label, name in enumerate(classes) if not _runs(name)]
+    warning = (
+        "No font on this machine can draw some class names, so overlays show their numbers, which count "
+        f"the rows of tables/classes.csv from 0: {examples(numbered, 12)}. Install a font for the script, "
+        "such as Noto Sans; Arabic, Hebrew and Indic scripts also need the FriBiDi library."
+    )
+    return [warning] if numbered else []
 
 
 @lru_cache(maxsize=2048)
 def tag(words: Lettering | str, height: int, ink: Colour, paper: Colour) -> Picture:
     """Shared between callers, so not to be drawn on. Plain text must be ASCII."""
-    lettering = letter(words) if isinstance(words, str) else words
-    assert lettering is not None
+    lettering = _letter_ascii(words) if isinstance(words, str) else words
     rows, columns = lettering.ink.shape
     cover = resize(lettering.ink, 2 * max(1, round(columns * height / rows / 2)), height)
     shades = np.linspace(paper, ink, 256).round().astype(np.uint8)
     return shades[cover]
 
 
+def _letter_ascii(text: str) -> Lettering:
+    lettering = letter(text)
+    assert lettering is not None
+    return lettering
+
+
+def _runs(text: str) -> list[tuple[str, Font]] | None:
+    line = _one_short_line(text)
+    return font_runs(line) if line else None
+
+
 def _one_short_line(text: str) -> str:
     visible = "".join(
-        letter
-        for letter in unicodedata.normalize("NFC", " ".join(text.split()))
-        if unicodedata.category(letter) not in ("Cc", "Cf") or letter in "\u200c\u200d"  # joiners shape words
+        character
+        for character in unicodedata.normalize("NFC", " ".join(text.split()))
+        if unicodedata.category(character) not in ("Cc", "Cf") or character in _JOINERS
     )
     return visible if len(visible) <= _LONGEST_TEXT else f"{visible[:19]}...{visible[-10:]}"

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import cv2
 import numpy as np
@@ -51,6 +51,7 @@ _STYLES = {
     Mark.IGNORED: _Style((160, 160, 160), _BLACK, "ignored"),
 }
 _USUAL_SIDE = 560  # of a square picture on which lines are 2 pixels thick and labels 16 high
+_CROWD = 36  # boxes
 _MOST_LABELS = 1000
 
 
@@ -68,13 +69,14 @@ def draw_overlay(picture: Picture, marks: Marks) -> None:
     legend = _legend(tuple(len(by_kind[kind]) for kind in _STYLES), 2 * max(6, round(8 * scale)), width)
     left, top = _clearest_corner(boxes, legend, width, height)
     placer.take(left, top, left + legend.shape[1], top + legend.shape[0])
-    _paste(picture, legend, left, top)
     _draw_boxes(picture, by_kind, line)
+    _paste(picture, legend, left, top)
     _draw_labels(picture, marks, boxes, label_height, placer)
 
 
 def _box_scale(scale: float, corners: Floats) -> float:
-    """Finer on a large picture of small objects, which lines to its own scale would bury."""
+    """Finer in a crowd and around small objects, which lines to the picture's own scale would bury."""
+    scale *= min(1, math.sqrt(_CROWD / max(1, len(corners))))
     if scale < 1.5 or not len(corners):
         return scale
     usual_side = float(np.median((corners[:, 2:] - corners[:, :2]).mean(axis=1)))
@@ -99,9 +101,14 @@ def _draw_boxes(picture: Picture, by_kind: dict[Mark, Ints], line: int) -> None:
     }
     # All rims go first, so that none hides the colour of another box.
     for kind, each in strands.items():
-        cv2.polylines(picture, each[:rim].reshape(-1, *each.shape[2:]), False, _STYLES[kind].contrast)
+        _stroke(picture, each[:rim], _STYLES[kind].contrast)
     for kind, each in strands.items():
-        cv2.polylines(picture, each[rim:].reshape(-1, *each.shape[2:]), False, _STYLES[kind].colour)
+        _stroke(picture, each[rim:], _STYLES[kind].colour)
+
+
+def _stroke(picture: Picture, strands: Picture, colour: Colour) -> None:
+    paths = cast("Sequence[Picture]", strands.reshape(-1, *strands.shape[2:]))
+    cv2.polylines(picture, paths, False, colour)
 
 
 def _solid(boxes: Ints, line: int, rim: int) -> Picture:
@@ -112,7 +119,7 @@ def _solid(boxes: Ints, line: int, rim: int) -> Picture:
 @lru_cache
 def _insets(line: int, rim: int) -> Ints:
     inward = np.array([(1, 1), (-1, 1), (-1, -1), (1, -1), (1, 1)])
-    return (np.arange(-rim, line)[:, None, None, None] * inward - (inward < 0)).astype(np.int32)
+    return np.asarray(np.arange(-rim, line)[:, None, None, None] * inward - (inward < 0), np.int32)
 
 
 def _dashed(boxes: Ints, line: int, rim: int) -> Picture:

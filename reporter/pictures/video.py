@@ -29,13 +29,16 @@ def video_shape(path: Path) -> tuple[int, int, int]:
 
 
 def read_frames(path: Path, numbers: Iterable[int]) -> Iterator[Picture | None]:
-    """The frames with these ascending numbers, counted from 1; None for one that the video lacks.
+    """The frames with these numbers, counted from 1; None for one that the video lacks.
 
-    It never seeks, since many codecs then land on a neighbouring frame.
+    Ascending numbers take one pass. It seeks only to the start, as many codecs land beside any other frame.
     """
     with _opened(path) as video:
         position = 0
         for number in numbers:
+            if 0 < number < position:
+                video.set(cv2.CAP_PROP_POS_FRAMES, 0)
+                position = 0
             while position < number and video.grab():
                 position += 1
             found, frame = video.retrieve() if position == number > 0 else (False, None)

@@ -3,29 +3,28 @@
 import heapq
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from reporter.boxes.arrays import Floats, Ints
 from reporter.boxes.dataset import Dataset
-from reporter.errors import examples
 from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation
 from reporter.pictures.encode import Picture, jpeg
-from reporter.pictures.lettering import Lettering, letter
+from reporter.pictures.lettering import Lettering, letter_class
 from reporter.pictures.overlay import Mark, Marks, draw_overlay
 from reporter.pictures.source import extents, map_pictures, onto_picture
 from reporter.report.contents import Report
 from reporter.report.overlay_names import name_digest, overlay_paths
+from reporter.report.showcase import SHOWCASE_INDEX
 from reporter.workers import Workers
 
-SHOWCASE_INDEX = "showcase/index.json"
-"""From an image's name to the path of its overlay in the output folder."""
-
 _SHOWCASE_IMAGES = 16
+_MOST_IN_FULL_COLOUR = 1000  # it takes half as long again to encode, which only a large set notices
 _MARKS = np.zeros(len(Status), np.int8)
 _MARKS[[Status[mark.name] for mark in Mark]] = list(Mark)
 
@@ -34,7 +33,6 @@ _MARKS[[Status[mark.name] for mark in Mark]] = list(Mark)
 class Overlays:
     files: Mapping[int, str]
     """Per image in overlays/, its path from the output folder, with '/'."""
-    warnings: Sequence[str]
 
 
 @dataclass(frozen=True)
@@ -52,16 +50,18 @@ def write_overlays(report: Report, shown: Iterable[int], folder: Path, workers: 
     """`shown` are the images that the report shows. `folder` is new, and holds nothing of the user's."""
     evaluation, images = report.analysis.evaluation, report.analysis.evaluation.dataset.images
     if report.settings.overlays == "none" or images.root is None:
-        return Overlays({}, [])
+        return Overlays({})
     homes = _homes(report, shown)
     chosen = sorted(homes)
     paths = overlay_paths(images.names, chosen)
     drawn = _drawn_boxes(evaluation, chosen)
-    names, warnings = _letter_classes(evaluation.dataset.classes, np.unique(drawn.label).tolist())
+    classes = evaluation.dataset.classes
+    names = {label: letter_class(classes, label) for label in np.unique(drawn.label).tolist()}
 
     tasks = _tasks(drawn, names, extents(images), chosen)
+    draw = partial(_overlay, full_colour=len(chosen) <= _MOST_IN_FULL_COLOUR)
     written = []
-    for image, content in map_pictures(images, tasks, _overlay, workers, "Drawing", total=len(chosen)):
+    for image, content in map_pictures(images, tasks, draw, workers, "Drawing", total=len(chosen)):
         if content is not None:
             _write([folder / home / paths[image] for home in homes[image]], content)
             written.append(image)
@@ -72,8 +72,7 @@ def write_overlays(report: Report, shown: Iterable[int], folder: Path, workers: 
     if showcase := files_in("showcase"):
         index = {images.names[image]: path for image, path in showcase.items()}
         (folder / SHOWCASE_INDEX).write_text(json.dumps(index, indent=2), encoding="ascii", newline="\n")
-    unread = [images.names[image] for image in sorted(set(chosen) - set(written))]
-    return Overlays(files_in("overlays"), [*warnings, *_unread_warning(unread)])
+    return Overlays(files_in("overlays"))
 
 
 def _homes(report: Report, shown: Iterable[int]) -> dict[int, list[str]]:
@@ -128,17 +127,6 @@ def _drawn_boxes(evaluation: Evaluation, chosen: list[int]) -> _Drawn:
     return _Drawn(image[order], label[order], kind[order], corners[order], confidence[order])
 
 
-def _letter_classes(classes: Sequence[str], labels: list[int]) -> tuple[dict[int, Lettering], list[str]]:
-    names = {label: name for label in labels if (name := letter(classes[label]) or letter(f"#{label}"))}
-    numbered = [f"#{label} = {classes[label]}" for label in labels if letter(classes[label]) is None]
-    warning = (
-        "No font on this machine can draw some class names, so the overlays show their numbers, which count "
-        f"the rows of tables/classes.csv from 0: {examples(numbered, 12)}. Install a font for the script, "
-        "such as Noto Sans; Arabic, Hebrew and Indic scripts also need the FriBiDi library."
-    )
-    return names, [warning] if numbered else []
-
-
 def _tasks(
     drawn: _Drawn, names: Mapping[int, Lettering], sizes: Floats, chosen: list[int]
 ) -> Iterator[tuple[int, tuple[Marks, Floats]]]:
@@ -149,10 +137,10 @@ def _tasks(
         yield image, (marks, sizes[image])
 
 
-def _overlay(picture: Picture, task: tuple[Marks, Floats]) -> bytes:
+def _overlay(picture: Picture, task: tuple[Marks, Floats], full_colour: bool) -> bytes:
     marks, extent = task
     draw_overlay(picture, replace(marks, corners=onto_picture(marks.corners, extent, picture)))
-    return jpeg(picture)
+    return jpeg(picture, full_colour=full_colour)
 
 
 def _write(paths: list[Path], content: bytes) -> None:
@@ -166,9 +154,3 @@ def _write(paths: list[Path], content: bytes) -> None:
             path.hardlink_to(paths[0])
         except OSError:  # not every file system has hard links
             path.write_bytes(content)
-
-
-def _unread_warning(names: list[str]) -> list[str]:
-    # A name may be a whole path, which a report that is passed around should not give away.
-    files = [name.rpartition("/")[2] if Path(name).is_absolute() else name for name in names]
-    return [f"These images are missing or broken, and have no overlay: {examples(files)}."] if names else []

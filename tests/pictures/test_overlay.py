@@ -1,0 +1,161 @@
+from itertools import combinations
+
+import numpy as np
+import pytest
+
+from reporter.pictures import fonts
+from reporter.pictures.lettering import letter
+from reporter.pictures.overlay import Mark, Marks, draw_overlay
+from reporter.pictures.placing import Placer
+
+GREEN, RED, BLUE, GREY = (0, 255, 0), (0, 0, 255), (255, 0, 0), (160, 160, 160)
+
+
+def drawn(kinds, corners, size=(640, 480), background=90, name="cat", confidence=0.5):
+    picture = np.full((size[1], size[0], 3), background, np.uint8)
+    corners = np.array(corners, float).reshape(-1, 4)
+    names = [letter(name)] * len(kinds)
+    draw_overlay(picture, Marks(np.array(kinds, int), corners, np.full(len(kinds), confidence), names))
+    return picture
+
+
+def has(pixels, colour):
+    return (pixels == colour).all(axis=-1)
+
+
+def sides(picture, x1, y1, x2, y2):
+    return [picture[y1, x1:x2], picture[y2, x1:x2], picture[y1:y2, x1], picture[y1:y2, x2]]
+
+
+@pytest.mark.parametrize(("kind", "colour"), [(Mark.TP, GREEN), (Mark.FP, BLUE), (Mark.IGNORED, GREY)])
+@pytest.mark.parametrize("scale", [1, 2, 5])
+def test_solid_boxes_lie_on_their_edges_in_exact_colours(kind, colour, scale):
+    box = np.array([101, 100, 300, 251]) * scale
+    picture = drawn([kind], box, (640 * scale, 480 * scale))
+    assert all(has(side, colour).all() for side in sides(picture, *box))
+    assert (picture[110 * scale : 240 * scale, 110 * scale : 290 * scale] == 90).all()
+    assert has(picture[200 * scale], colour).sum() == 2 * 2 * scale
+
+
+def test_a_miss_is_dashed_and_lets_a_false_alarm_on_the_same_object_show():
+    box = [100, 100, 300, 250]
+    for side in sides(drawn([Mark.FN], box), *box):
+        assert 0.55 < has(side, RED).mean() < 0.8
+        assert (has(side, RED) | has(side, 90)).all()
+    for side in sides(drawn([Mark.FN, Mark.FP], [box, box]), *box):
+        assert has(side, RED).any()
+        assert has(side, BLUE).any()
+
+
+@pytest.mark.parametrize(("kind", "colour"), [(Mark.TP, GREEN), (Mark.FP, BLUE), (Mark.FN, RED)])
+def test_a_box_shows_on_its_own_colour(kind, colour):
+    picture = drawn([kind], [100, 100, 300, 250], background=colour)
+    assert not has(picture[130:220, 95:105], colour).all()
+
+
+def test_a_box_past_the_edges_is_drawn_along_them():
+    picture = drawn([Mark.TP], [-50, -1e12, 1e12, 900])
+    assert has(picture[100:300, [0, -1]], GREEN).all()
+
+
+def test_a_label_shows_the_name_and_the_confidence():
+    def label(**changes):
+        return drawn([Mark.TP], [100, 100, 300, 250], **changes)[84:98]
+
+    assert not np.array_equal(label(), label(name="dog"))
+    assert not np.array_equal(label(), label(confidence=0.51))
+    assert 0 < has(label(confidence=np.nan), GREEN).sum() < has(label(), GREEN).sum()
+
+
+def test_the_legend_has_every_colour_and_gives_way_to_a_box():
+    assert all(has(drawn([], [])[-20:, :400], colour).any() for colour in (GREEN, RED, BLUE))
+    picture = drawn([Mark.TP], [10, 440, 40, 470])
+    assert all(has(side, GREEN).all() for side in sides(picture, 10, 440, 40, 470))
+    assert has(picture, RED).any()
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_any_boxes_on_any_picture_draw(seed):
+    rng = np.random.default_rng(seed)
+    size, count = rng.choice([1, 2, 7, 33, 100, 901], 2), rng.choice([1, 5, 300])
+    corner = rng.uniform(-0.3, 1.2, (count, 2)) * size
+    corners = np.hstack([corner, corner + rng.choice([0, 1, 30, 2000], (count, 2))])
+    picture = drawn(np.sort(rng.integers(4, size=count)), corners, size)
+    assert picture.shape == (size[1], size[0], 3)
+    assert (picture != 90).any()
+
+
+def test_a_great_crowd_on_a_great_photo_keeps_thin_lines():
+    corner = np.mgrid[0:6000:30, 0:4000:40].reshape(2, -1).T
+    picture = drawn([Mark.TP] * 20_000, np.hstack([corner, corner + 20]), (6000, 4000))
+    assert has(picture[2010, 3000:3030], GREEN).sum() == 4
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_labels_stay_inside_and_apart(seed):
+    rng, placer, placed = np.random.default_rng(seed), Placer(400, 300, 16), []
+    for x, y, width in rng.integers((0, 0, 20), (370, 270, 90), (200, 3)).tolist():
+        if spot := placer.place((x, y, x + 30, y + 30), width, insist=True):
+            placed.append((*spot, spot[0] + width, spot[1] + 16))
+    assert len(placed) > 30
+    assert all(x1 >= 0 and y1 >= 0 and x2 <= 400 and y2 <= 300 for x1, y1, x2, y2 in placed)
+    assert all(
+        a[2] <= b[0] or b[2] <= a[0] or a[3] <= b[1] or b[3] <= a[1] for a, b in combinations(placed, 2)
+    )
+
+
+def test_a_label_keeps_off_a_small_box():
+    placer = Placer(400, 300, 16)
+    placer.keep_visible((100, 80, 140, 98))
+    assert placer.place((100, 100, 130, 130), 50, insist=True) == (100, 130)
+
+
+@pytest.fixture
+def font_folder(monkeypatch, tmp_path):
+    """The machine's only fonts."""
+    monkeypatch.setattr(fonts, "FONT_FOLDERS", (str(tmp_path),))
+    letter.cache_clear()
+    yield tmp_path
+    letter.cache_clear()
+
+
+def write_font(path, letters):
+    """Every letter is a filled square."""
+    from fontTools.fontBuilder import FontBuilder
+    from fontTools.pens.ttGlyphPen import TTGlyphPen
+
+    pen = TTGlyphPen(None)
+    pen.moveTo((0, 0))
+    for point in [(0, 700), (700, 700), (700, 0)]:
+        pen.lineTo(point)
+    pen.closePath()
+    font = FontBuilder(1000)
+    font.setupGlyphOrder([".notdef", "square"])
+    font.setupCharacterMap(dict.fromkeys(map(ord, letters), "square"))
+    font.setupGlyf({".notdef": TTGlyphPen(None).glyph(), "square": pen.glyph()})
+    font.setupHorizontalMetrics({".notdef": (1000, 0), "square": (1000, 0)})
+    font.setupHorizontalHeader(ascent=800, descent=-200)
+    font.save(path)
+
+
+def test_without_system_fonts_a_name_is_drawn_right_or_not_at_all(font_folder):
+    assert all(letter(name).ink.any() for name in ["cat", "café", "Привет", "γάτα", "a\nb\x00"])
+    assert [letter(name) for name in ["行人", "T恤", "รถยนต์", "किताब", " "]] == [None] * 5
+
+
+def test_an_installed_font_is_found_and_mixed_with_others(font_folder):
+    (font_folder / "damaged.ttf").write_bytes(b"no font")
+    write_font(font_folder / "Squares.TTF", "行人")
+    assert (letter("行人").ink > 128).sum() == pytest.approx(2 * (0.7 * fonts.FONT_SIZE) ** 2, rel=0.1)
+    assert [run for run, _ in fonts.font_runs("a 行人")] == ["a ", "行人"]
+    assert letter("行车") is None
+
+
+def test_a_joined_script_is_not_drawn_unjoined(font_folder, monkeypatch):
+    monkeypatch.setattr(fonts.features, "check_feature", lambda _: False)
+    assert letter("سيارة") is None
+
+
+def test_long_names_keep_both_ends():
+    shortened = letter("startxxxxxxxxxxxxxx...xxxxxxxend").ink
+    assert np.array_equal(letter("start" + "x" * 500 + "end").ink, shortened)
