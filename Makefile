@@ -10,14 +10,19 @@ demo: $(VENV)/.installed
 test: $(VENV)/.installed-test
 	$(BIN)/python -m pytest
 
-lint: $(VENV)/.installed-test $(VENV)/.installed-lint
+lint: $(VENV)/.installed-test $(VENV)/.installed-lint node_modules
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks.speed
+
+node_modules: package.json
+	npm install --silent --no-audit --no-fund
+	touch $@
 
 $(VENV)/pyvenv.cfg:
 	$(PYTHON) -m venv $(VENV)

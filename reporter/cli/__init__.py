@@ -1,6 +1,7 @@
 """The `reporter` command. Each command imports its job late, so that help and mistakes answer at once."""
 
 import os
+import signal
 
 import click
 
@@ -28,3 +29,5 @@ def main() -> None:
     """
     # The command talks to nothing but the user's own tracking server.
     os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
+    # A cancelled job then tidies up as after Ctrl-C.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)

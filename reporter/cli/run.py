@@ -19,11 +19,12 @@ def run(arguments: tuple[str, ...]) -> None:
     settings = settings_from(arguments)
 
     from reporter.api.pipeline import run_job
-    from reporter.cli.outcome import show_results, show_what_to_open, status_of
+    from reporter.cli.outcome import show_logging, show_results, show_what_to_open, status_of
     from reporter.cli.terminal import workers_with_bars
 
     with workers_with_bars(settings) as workers:
         finished = run_job(settings, workers)
     show_results(finished.report)
+    show_logging(finished.logged, finished.folder)
     show_what_to_open(finished)
     raise SystemExit(status_of(finished))

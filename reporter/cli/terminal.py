@@ -1,8 +1,5 @@
 """Printing and progress bars, for every command."""
 
-import os
-import shlex
-import subprocess
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -10,28 +7,39 @@ from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
+from rich.table import Column, Table
 from rich.text import Text
 
 from reporter.cli.exits import printable
 from reporter.config.settings import Settings
 from reporter.workers import Workers
 
+_LINE = 100
+
 
 def say(text: str = "", style: str = "") -> None:
     """Prints text as it is: no markup is read in it, and a long path or link stays on one line."""
+    Console(soft_wrap=True).print(_literal(text, style))
+
+
+def say_item(mark: str, text: str, style: str = "") -> None:
+    """A paragraph behind a mark, wrapped to the terminal. Piped, it stays one line for grep."""
+    if not sys.stdout.isatty():
+        say(f"{mark} {text}")
+        return
+    row = Table.grid(Column(no_wrap=True), Column(overflow="fold", max_width=_LINE), padding=(0, 1))
+    row.add_row(_literal(mark, style), _literal(text, style))
+    Console().print(row)
+
+
+def _literal(text: str, style: str) -> Text:
     encoding = sys.stdout.encoding or "utf-8"
-    encodable = printable(text).encode(encoding, "replace").decode(encoding)
-    Console(highlight=False, soft_wrap=True).print(Text(encodable, style))
+    return Text(printable(text).encode(encoding, "replace").decode(encoding), style)
 
 
 def shown(path: Path) -> str:
     """A path as short as the working folder allows."""
     return str(path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else path)
-
-
-def command_line(*words: str) -> str:
-    """A command that can be pasted into this system's shell."""
-    return subprocess.list2cmdline(words) if os.name == "nt" else shlex.join(words)
 
 
 @contextmanager

@@ -15,6 +15,13 @@ RECALL_LEVELS = np.linspace(0, 1, 101)
 """Bit for bit pycocotools' levels, some of which lie just above i / 100."""
 
 
+def levels_reached(recall: Floats) -> Ints:
+    """How many of `RECALL_LEVELS` lie at or below each recall."""
+    nearest = (recall * 100 + 0.5).astype(np.int64)
+    nearest += RECALL_LEVELS[nearest] <= recall
+    return nearest
+
+
 @dataclass(frozen=True)
 class Curves:
     """Every class's precision against recall, as its true positives by class and falling confidence."""
@@ -44,9 +51,7 @@ class Curves:
     @cached_property
     def _levels(self) -> Ints:
         """How many recall levels each true positive is the first to reach."""
-        recall = self._hits / self.objects[self.label]
-        nearest = (recall * 100 + 0.5).astype(np.int64)
-        reached = nearest + (RECALL_LEVELS[nearest] <= recall)
+        reached = levels_reached(self._hits / self.objects[self.label])
         levels = reached.copy()
         levels[1:] -= reached[:-1] * (self._hits[1:] > 1)
         return levels

@@ -1,0 +1,112 @@
+"""What the terminal says when a run has finished."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from reporter.api.pipeline import Finished
+from reporter.cli.exits import Exit, complain, exit_status
+from reporter.cli.terminal import say, say_item, shown
+from reporter.compare.comparison import Comparison
+from reporter.compare.gates import Gate
+from reporter.config.shell import command_line
+from reporter.errors import LoggingError
+from reporter.numerals import counted, decimal
+from reporter.report.contents import Report
+from reporter.report.summary import Summary
+from reporter.tracking.links import Logged
+
+_FINDINGS = 3
+_VERDICT_STYLES = {"better": "green", "worse": "red", "unclear": "yellow"}
+
+
+def show_results(report: Report) -> None:
+    summary = report.summary
+    sizes = (counted(summary["counts"][f"{noun}s"], noun) for noun in ("image", "object", "prediction"))
+    say(f"{report.name}: {', '.join(sizes)}", "bold")
+    for note in summary["notes"]:
+        say_item(" ", note, "dim")
+    for warning in summary["warnings"]:
+        say_item("  Warning:", warning, "yellow")
+    say()
+    _show_numbers(summary)
+    _show_findings(report)
+    show_verdicts(report.comparison, report.gates)
+
+
+def show_verdicts(comparison: Comparison | None, gates: Sequence[Gate]) -> None:
+    if comparison:
+        say()
+        say_item("Verdict:", comparison.sentence, _VERDICT_STYLES[comparison.verdict])
+        for note in comparison.notes:
+            say_item(" ", note, "dim")
+    if gates:
+        say()
+    for gate in gates:
+        say_item(
+            f"Gate {'passed' if gate.passed else 'FAILED'}:", gate.text, "green" if gate.passed else "red"
+        )
+
+
+def show_logging(logged: Logged | LoggingError | None, folder: Path) -> None:
+    if logged is None:
+        return
+    say()
+    if isinstance(logged, LoggingError):
+        later = command_line("reporter", "log", shown(folder))
+        complain(f"{logged}\nThe report is written. Send it later with: {later}")
+        return
+    for line in logged.lines:
+        say(line)
+
+
+def show_what_to_open(finished: Finished) -> None:
+    report, folder = finished.report, finished.folder
+    say()
+    say(f"Open {shown(folder / 'report.html')}", "bold")
+    if report.comparison:
+        say(f"Open {shown(folder / 'compare.html')} for what was fixed and what broke", "bold")
+    if report.analysis.evaluation.dataset.images.root is None:
+        say("No images were found, so none was drawn. Set data.images; overlays=all then draws every image.")
+    elif report.settings.overlays == "none":
+        say("No overlay was drawn; overlays=all draws every image.")
+    else:
+        more = "" if report.settings.overlays == "all" else "; overlays=all draws every image"
+        say(f"Overlays are in {shown(folder / 'overlays')}{more}.")
+
+
+def status_of(finished: Finished) -> Exit:
+    passed = all(gate.passed for gate in finished.report.gates)
+    return exit_status(gates_passed=passed, logging_failed=isinstance(finished.logged, LoggingError))
+
+
+def _show_numbers(summary: Summary) -> None:
+    overall, matching = summary["overall"], summary["matching"]
+
+    def line(names: dict[str, str]) -> str:
+        return "   ".join(f"{title} {decimal(overall[key])}" for key, title in names.items())
+
+    cut = (
+        "with every prediction"
+        if matching["confidence"] is None
+        else f"and confidence {matching['confidence']:g}"
+    )
+    own = sum(
+        any(each[key] != matching[key] for key in ("iou", "confidence"))
+        for each in summary["classes"].values()
+    )
+    exceptions = f" (own thresholds for {counted(own, 'class', 'classes')})" if own else ""
+    say(f"  {line({'map': 'mAP', 'map50': 'mAP50', 'map50_95': 'mAP50-95'})}", "bold")
+    say(f"  At IoU {matching['iou']:g} {cut}{exceptions}:")
+    say(f"  {line({'precision': 'Precision', 'recall': 'Recall', 'f1': 'F1'})}", "bold")
+    say("  " + "   ".join(f"{key.upper()} {overall[key]:,}" for key in ("tp", "fp", "fn")))
+
+
+def _show_findings(report: Report) -> None:
+    findings, note = report.analysis.findings, report.analysis.findings_note
+    say()
+    say("Findings" + (f" ({_FINDINGS} of {len(findings)})" if len(findings) > _FINDINGS else ""), "bold")
+    for number, finding in enumerate(findings[:_FINDINGS], 1):
+        say_item(f"  {number}.", finding.text)
+        say_item("    ", finding.advice, "cyan")
+    if note:
+        say_item(" ", note)
