@@ -35,10 +35,10 @@ class Detector:
         for corners in scene.rocks:
             if rng.random() < self.fires_on_rock:
                 yield MOTORBOAT, _shaken(corners, 0.04, rng), rng.beta(6, 5)
-        for _ in range(rng.poisson(1.2)):
+        for _ in range(rng.poisson(5)):
             corner = rng.uniform(0, 0.88, 2)
             stray = np.concatenate([corner, corner + rng.uniform(0.04, 0.12, 2)])
-            yield int(rng.integers(len(KINDS))), stray, 0.01 + 0.9 * rng.beta(1, 12)
+            yield int(rng.integers(len(KINDS))), stray, 0.01 + 0.9 * rng.beta(1, 14)
 
     def _on_object(
         self, label: int, corners: Floats, darkness: float, rng: np.random.Generator

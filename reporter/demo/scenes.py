@@ -20,7 +20,7 @@ SIZE = (768, 512)
 _SITES = {"marina": (1280, 760), "beach": (420, 800), "islands": (1850, 1130), "channel": (1100, 1250)}
 _DAY = gradient({0: "000000", 255: "ffffff"})
 _EVENING = gradient({0: "14060c", 128: "96766c", 255: "ffe2b4"})
-_DUSK = gradient({0: "060616", 128: "2c3050", 255: "7c7898"})
+_DUSK = gradient({0: "060616", 128: "262848", 255: "787496"})
 _ROCK = -1
 
 
@@ -100,7 +100,7 @@ def _scene(world: _World, seed: int, size: tuple[int, int], number: int) -> Scen
     rng = np.random.default_rng([seed, number])
     site = str(rng.choice(list(_SITES), p=(0.35, 0.2, 0.25, 0.2)))
     altitude = int(rng.choice([60, 80, 100, 120]))
-    darkness = float(rng.choice([0, rng.uniform(0.25, 0.5), rng.uniform(0.8, 1)], p=(0.56, 0.2, 0.24)))
+    darkness = float(rng.choice([0, rng.uniform(0.25, 0.5), rng.uniform(0.92, 1)], p=(0.56, 0.2, 0.24)))
     zoom = 76 / altitude * float(np.sqrt(np.prod(size) / np.prod(SIZE)))
     camera = _Camera(_SITES[site] + rng.uniform(-1, 1, 2) * (220, 90), rng.uniform(-np.pi, np.pi), zoom, size)
 
@@ -112,7 +112,7 @@ def _scene(world: _World, seed: int, size: tuple[int, int], number: int) -> Scen
             stamp(photo, wake, thing.place - thing.length * _towards(thing.heading))
     corners = np.array([_add(rng, photo, world, camera, thing) for thing in afloat]).reshape(-1, 4)
     corners = (corners / np.tile(size, 2)).clip(0, 1)
-    photo = _lit(photo, world, camera, afloat, darkness)
+    photo = _lit(photo, world, camera, darkness)
 
     labels = np.array([thing.label for thing in afloat], int)
     rock = labels == _ROCK
@@ -172,7 +172,7 @@ def _add(rng: np.random.Generator, photo: Picture, world: _World, camera: _Camer
     return np.array([left, top, left + width, top + height], float)
 
 
-def _lit(photo: Picture, world: _World, camera: _Camera, afloat: list[_Afloat], darkness: float) -> Picture:
+def _lit(photo: Picture, world: _World, camera: _Camera, darkness: float) -> Picture:
     before, after = (_DAY, _EVENING) if darkness < 0.5 else (_EVENING, _DUSK)
     blend = 2 * darkness - (darkness >= 0.5)
     tones = cv2.addWeighted(before, 1 - blend, after, blend, 0)
@@ -181,7 +181,4 @@ def _lit(photo: Picture, world: _World, camera: _Camera, afloat: list[_Afloat], 
         lamp = posed(world.glow, 120 * camera.zoom, 0)
         for place in camera.on_photo(world.coast.lamps):
             stamp(photo, lamp, place)
-        for thing in afloat:
-            if thing.label != _ROCK:
-                stamp(photo, posed(world.glow, 36 * camera.zoom, 0), thing.place)
     return photo

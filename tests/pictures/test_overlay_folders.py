@@ -123,7 +123,7 @@ def test_ordinary_names_keep_their_stems_and_folders():
 def test_no_name_leaves_the_folder_or_takes_the_file_of_another():
     names = [
         "a.jpg", "a.png", "A.jpg", "../a.jpg", "../../a.jpg", "/a.jpg", "/etc/a.jpg", "./a.jpg", "b//a.jpg",
-        "b/a.jpg", "C:/a.jpg", "C:\\x\\..\\a.jpg", "\\\\host\\a.jpg", ".. /a.jpg", "NUL/a.jpg", "com1.x/a.jpg",
+        "b/a.jpg", "C:/a.jpg", "C:\\x\\..\\a.jpg", "\\\\host\\a.jpg", ".. /a.jpg", "NUL/a.jpg", "com1.x/a",
         "a?.jpg", "a*.jpg", "a\0.jpg", "a\n.jpg", "\udcff.jpg", "é.jpg", "e\u0301.jpg", "", "..", "b./a.jpg",
         "diagnosis_a.jpg/b.jpg", "字" * 300 + "1.jpg", "字" * 300 + "2.jpg", "deep/" * 900 + "a.jpg",
     ]  # fmt: skip
