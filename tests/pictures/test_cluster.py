@@ -11,7 +11,9 @@ from pathlib import Path
 
 import pytest
 
+import reporter
 from reporter import workers as workers_module
+from reporter.demo import make_demo, project
 from reporter.errors import InputError
 from reporter.report.overlays import write_overlays
 from reporter.workers import Workers
@@ -83,6 +85,16 @@ def test_the_output_equals_the_local_one(two_workers, tmp_path):
     local = overlays_with(Workers(), report, tmp_path / "local")
     assert sum(name.startswith("overlays/") for name in local) == 149
     assert overlays_with(Workers(cluster=two_workers[0]), report, tmp_path / "remote") == local
+
+
+def test_a_whole_run_equals_the_local_one(two_workers, tmp_path, monkeypatch):
+    monkeypatch.setattr(project, "_SCENES", 40)
+    _, configuration = make_demo(tmp_path)
+    for name, settings in [("local", []), ("remote", [f"cluster={two_workers[0]}"])]:
+        reporter.run(configuration, "mlflow.enabled=false", f"output={name}", *settings)
+    local, remote = files_under(Path("local")), files_under(Path("remote"))
+    assert local.keys() == remote.keys()
+    assert {name for name in local if local[name] != remote[name]} == {"config.yaml"}
 
 
 def test_workers_that_cannot_see_the_images_stop_the_run(two_workers, tmp_path):
