@@ -41,7 +41,9 @@ class Alarms:
 def alarms_of(evaluation: Evaluation, clock: Clock | None, workers: Workers) -> Alarms:
     rows = np.flatnonzero(evaluation.verdicts.predictions == Status.FP)
     boxes, own = evaluation.dataset.predictions.take(rows), np.arange(len(rows))
-    return Alarms(rows, boxes, (first_sightings(boxes, clock, workers) if clock else own) == own)
+    return Alarms(
+        rows, boxes, (first_sightings(boxes, clock, workers) if clock and clock.is_video else own) == own
+    )
 
 
 def surely_above(count: Ints, trials: Ints, pieces: Ints, floor: Floats | float) -> Bools:

@@ -81,7 +81,7 @@ def analyse(dataset: Dataset, settings: Settings, workers: Workers) -> Analysis:
     clock = clock_of(dataset.images)
 
     def read_labels() -> tuple[list[Condition], list[Ints]]:
-        tracks = [tracks_of(dataset.objects, clock, workers)] if clock else []
+        tracks = [tracks_of(dataset.objects, clock, workers)] if clock and clock.is_video else []
         return label_conditions(dataset, workers), [dataset.objects.image, *tracks]
 
     errors, (conditions, groupings) = workers.both(lambda: type_errors(evaluation), read_labels)
@@ -93,11 +93,13 @@ def analyse(dataset: Dataset, settings: Settings, workers: Workers) -> Analysis:
         misses = miss_search(evaluation, conditions, clock, groupings)
         false = alarm_search(evaluation, conditions, clock, alarms)
         found = [*miss_findings(evaluation, errors, misses, clock), *alarm_findings(evaluation, false, clock)]
-        return found, timeline_of(evaluation, clock, groupings[1], misses, false) if clock else None
+        if clock and (clock.is_video or any(finding.kind == "temporal" for finding in found)):
+            return found, timeline_of(evaluation, clock, groupings[-1], misses, false)
+        return found, None
 
     def measure() -> tuple[Floats, list[Slices], Suspects]:
         slices = slice_recall(evaluation, conditions, groupings)
-        return ap_gains(evaluation, errors), slices, suspect_labels(evaluation, errors)
+        return ap_gains(evaluation, errors), slices, suspect_labels(evaluation)
 
     (causes, timeline), (gains, slices, suspects) = workers.both(search, measure)
     ways = Ways(evaluation, errors, alarms, cuts.best.confidence if cuts else None).findings(seen.lookalikes)
@@ -118,7 +120,7 @@ def analyse(dataset: Dataset, settings: Settings, workers: Workers) -> Analysis:
         lookalikes=seen.lookalikes,
         timeline=timeline,
         saw_pictures=bool(seen.conditions),
-        warnings=[*evaluation.warnings, *seen.warnings],
+        warnings=[*evaluation.warnings, *seen.warnings, *_font_warnings(dataset, settings)],
     )
 
 
@@ -136,3 +138,11 @@ def _look_at_pictures(dataset: Dataset, errors: Errors, alarms: Alarms, workers:
     )
     conditions = pixel_conditions(dataset, features.images, objects)
     return _Seen(conditions, group_lookalikes(rows, crops), [warning] if unread else [])
+
+
+def _font_warnings(dataset: Dataset, settings: Settings) -> list[str]:
+    if dataset.images.root is None or settings.overlays == "none":
+        return []
+    from reporter.pictures.lettering import font_warnings
+
+    return font_warnings(dataset.classes)

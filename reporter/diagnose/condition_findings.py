@@ -180,7 +180,9 @@ def _describe(cause: Cause, clock: Clock | None) -> _Slice:
     if condition is None:
         assert clock
         spans = clock.merged(cause.ranges)
-        phrase = "in frames " + _some([clock.describe(*span) for span in spans], "and")
+        phrase = ("in frames " if clock.is_video else "numbered ") + _some(
+            [clock.describe(*span) for span in spans], "and"
+        )
         stretches = [
             {
                 "sequence": clock.names[clock.sequence[a]],
@@ -190,7 +192,9 @@ def _describe(cause: Cause, clock: Clock | None) -> _Slice:
             for a, b in spans
         ]
         evidence = {"condition": "frames", "stretches": stretches}
-        return _Slice(phrase, False, "Objects in some frames", _REMEDIES["temporal"][1], evidence, level)
+        return _Slice(
+            phrase, not clock.is_video, "Objects in some frames", _REMEDIES["temporal"][1], evidence, level
+        )
 
     if condition.is_named:
         values = [condition.names[first - 1] for first, _ in cause.ranges]

@@ -146,9 +146,16 @@ def _box_conditions(dataset: Dataset, workers: Workers) -> Iterator[Condition]:
     yield Condition(
         "size", "scale", "Size", size, steps=steps, unit=unit, low="under {}", high="of {} or more", cuts=cuts
     )
-    for key, side in (("shorter", np.minimum(width, height)), ("longer", np.maximum(width, height))):
-        low = f"whose {key} side is under {{}}"
-        yield Condition(f"{key}_side", "scale", f"The {key} side", side, unit=unit, low=low, cuts=cuts)
+    # Any of these may be what matters, and would otherwise be blamed on the shape.
+    for name, side in (
+        ("height", height),
+        ("shorter side", np.minimum(width, height)),
+        ("longer side", np.maximum(width, height)),
+    ):
+        low = f"whose {name} is under {{}}"
+        yield Condition(
+            name.replace(" ", "_"), "scale", name.capitalize(), side, unit=unit, low=low, cuts=cuts
+        )
 
     reach = rounded(float(np.nanmedian(size[:: len(size) // _SAMPLE + 1])), 1)
     in_box_units = np.where(images.fractional | (not relative), 1, np.sqrt(images.size.prod(axis=1)))

@@ -8,8 +8,10 @@ import numpy as np
 from reporter.boxes.arrays import NONE, Ints, descending_order, is_run_start, stable_order
 from reporter.boxes.dataset import Boxes, Images, Objects
 from reporter.boxes.overlap import find_overlaps
+from reporter.read.frames import frames_in_names
 from reporter.workers import Workers
 
+_FEWEST_NUMBERED = 20
 _SAME_OBJECT_IOU = 0.4
 _STRETCHES, _LONGEST_STRETCH = 40, 50
 
@@ -19,6 +21,8 @@ class Clock:
     """A place in time for every image: by sequence, then by frame."""
 
     names: Sequence[str]
+    is_video: bool
+    """Whether objects persist from one image to the next."""
     place: Ints
     """Per image."""
     image: Ints
@@ -49,13 +53,26 @@ class Clock:
 
 
 def clock_of(images: Images) -> Clock | None:
-    if images.sequence is None or images.frame is None or not len(images):
+    """Evenly numbered images have an order too, often that of their taking, even if no object persists."""
+    if images.sequence is not None and images.frame is not None and len(images):
+        return _clock(images.sequence, images.frame, is_video=True)
+    if len(images) < _FEWEST_NUMBERED or (frames := frames_in_names(images.names)) is None:
         return None
-    names = sorted(set(images.sequence))
+    # One numbering may run through all folders.
+    for sequence in (["images"] * len(images), frames.sequence):
+        clock = _clock(sequence, frames.number, is_video=False)
+        steps = np.diff(clock.frame)[np.diff(clock.sequence) == 0]
+        if len(steps) and steps.min() > 0 and np.count_nonzero(steps == steps.min()) > len(images) / 2:
+            return clock
+    return None
+
+
+def _clock(sequences: Sequence[str], frame: Ints, is_video: bool) -> Clock:
+    names = sorted(set(sequences))
     number = {name: index for index, name in enumerate(names)}
-    sequence = np.array([number[name] for name in images.sequence])
-    image = np.lexsort((images.frame, sequence))
-    return Clock(names, np.argsort(image), image, sequence[image], images.frame[image])
+    sequence = np.array([number[name] for name in sequences])
+    image = np.lexsort((frame, sequence))
+    return Clock(names, is_video, np.argsort(image), image, sequence[image], frame[image])
 
 
 def tracks_of(objects: Objects, clock: Clock, workers: Workers) -> Ints:

@@ -15,6 +15,7 @@ _MOST_ROUNDS = 12
 _MOST_STRATA = 60  # the rarer classes share one row of the tables
 _FEWEST_CLASS_OBJECTS = 30
 _FEWEST_GROUPS = 4
+_BLUR_TRUST = 0.8  # dark and small things look blurred too, so blur must explain clearly more than they do
 _LARGEST_SLICE = 0.85
 _LEAST_LOG_ODDS = 0.45
 _FEWEST_EXCESS, _LEAST_EXCESS_SHARE, _LEAST_EXCESS_RATE = 4, 0.02, 0.03
@@ -144,8 +145,9 @@ class _Table:
             score = strength(*parts, self._binary)
             best = int(score.argmax())
             if score[best] >= bar**2:
+                trust = _BLUR_TRUST if candidates.kind == "blur" else 1
                 start, stop = int(candidates.starts[index[best]]), int(candidates.stops[index[best]])
-                yield _Trial(self, start, stop, int(labels[row[best]]), bar, score[best] - bar**2)
+                yield _Trial(self, start, stop, int(labels[row[best]]), bar, score[best] * trust - bar**2)
 
     def _tally(self, weights: Floats | None) -> Floats:
         shape = len(self._labels), self.candidates.bins

@@ -1,13 +1,27 @@
-"""Ranks the labels that are most likely wrong."""
+"""Ranks the labels that are most likely wrong.
 
+Where a box disagrees with the labels, either may be at fault. The more rarely the model's boxes of that
+confidence and size disagree in that way, the likelier it is the label. No fixed confidence is assumed.
+"""
+
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 
 import numpy as np
 
-from reporter.boxes.arrays import NONE, Floats, Ints
-from reporter.diagnose.errors import Errors, ErrorType
+from reporter.boxes.arrays import NONE, Bools, Floats, Ints
+from reporter.diagnose.finding import Finding
+from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation
+from reporter.numerals import counted, decimal, listed
+
+_FITS, _SAME_PLACE = 0.7, 0.5  # IoU
+_LEAST_CONFIDENT_SHARE = 0.1  # of the correct boxes; what is less confident than they are says nothing
+_FIT_ROWS = 4000
+_PRIOR_LOG_ODDS = -3
+_FEWEST_LISTED, _LISTED_SHARE = 2000, 0.05
+_CONFIDENT_SHARE, _FEWEST_CONFIDENT, _LEAST_CONFIDENT = 0.25, 8, 0.01
 
 
 class SuspectKind(IntEnum):
@@ -28,20 +42,156 @@ class Suspects:
     object: Ints
     """The row of the doubted label. NONE for a missing one."""
     score: Floats
-    """From 0 to 1."""
+    """From 0 to 1. It orders them, and is no measured probability."""
 
     def __len__(self) -> int:
         return len(self.kind)
 
 
-def suspect_labels(evaluation: Evaluation, errors: Errors) -> Suspects:
-    confidence = evaluation.dataset.predictions.confidence
-    kinds = [ErrorType.BACKGROUND, ErrorType.WRONG_CLASS, ErrorType.LOCALIZATION]
-    rows = np.flatnonzero(np.isin(errors.type, kinds))
-    rows = rows[np.argsort(-confidence[rows], kind="stable")[:1000]]
-    kind = np.select([errors.type[rows] == each for each in kinds], list(SuspectKind))
-    return Suspects(kind, rows, np.where(kind == 0, NONE, errors.target[rows]), confidence[rows])
+@dataclass(frozen=True)
+class _Nearest:
+    """For each witness, the object that it overlaps most among some, and their IoU. NONE and 0 without."""
+
+    object: Ints
+    iou: Floats
 
 
-def label_findings(evaluation, suspects, ways):
-    return []
+def suspect_labels(evaluation: Evaluation) -> Suspects:
+    objects, predictions, matching = (
+        evaluation.dataset.objects,
+        evaluation.dataset.predictions,
+        evaluation.matching,
+    )
+    floor = _hit_confidence(evaluation, _LEAST_CONFIDENT_SHARE)
+    witness = (predictions.confidence >= floor) & ~matching.ignored
+    rows = np.flatnonzero(witness)
+    if not len(rows):
+        return Suspects(rows, rows, rows, np.empty(0))
+    own, other, taken = _nearest_objects(evaluation, witness, rows)
+    agrees = own.iou >= _FITS
+    misnamed = (other.iou >= _SAME_PLACE) & (own.iou < _SAME_PLACE)
+    # A second box on an object that is labelled and found is the model's fault.
+    missing = ~misnamed & (own.iou == 0) & (taken.iou < _SAME_PLACE)
+    kinds = [missing, misnamed, ~misnamed & ~agrees & (own.iou > 0)]
+
+    features, log_odds = _features(evaluation, rows), np.full(len(rows), -np.inf)
+    for chosen in filter(np.any, kinds):
+        log_odds[chosen] = _log_odds(features, agrees, chosen)
+    log_odds[missing] -= 2 * taken.iou[missing]
+    log_odds[kinds[2]] -= 10 * (own.iou[kinds[2]] - 0.4).clip(0)
+    # A pair of classes that is mixed up again and again is more likely the model's weakness.
+    pair = (
+        objects.label[other.object[misnamed]] * np.int64(len(evaluation.dataset.classes))
+        + predictions.label[rows[misnamed]]
+    )
+    _, which, repeats = np.unique(pair, return_inverse=True, return_counts=True)
+    doubted_was_seen = matching.finder[other.object[misnamed]] != NONE
+    log_odds[misnamed] += 4 * (other.iou[misnamed] - 0.8) - np.log(repeats[which]) - doubted_was_seen
+
+    order = np.flatnonzero(np.isfinite(log_odds))
+    order = order[np.argsort(-log_odds[order], kind="stable")]
+    kind = np.select([each[order] for each in kinds], list(SuspectKind))
+    doubted = np.choose(kind, [NONE, other.object[order], own.object[order]])
+    first = doubted == NONE
+    first[np.unique(doubted, return_index=True)[1]] = True
+    kept = np.flatnonzero(first)[: max(_FEWEST_LISTED, int(_LISTED_SHARE * len(objects)))]
+    score = 1 / (1 + np.exp(-log_odds[order[kept]] - _PRIOR_LOG_ODDS))
+    return Suspects(kind[kept], rows[order[kept]], doubted[kept], score)
+
+
+def label_findings(evaluation: Evaluation, suspects: Suspects, ways: Sequence[Finding]) -> list[Finding]:
+    """Where many of the model's surest boxes count as errors, and no weakness of one class explains them."""
+    predictions, verdicts = evaluation.dataset.predictions, evaluation.verdicts
+    bar, rows = _hit_confidence(evaluation, 1 - _CONFIDENT_SHARE), suspects.prediction
+    chosen = (predictions.confidence[rows] > bar) & (verdicts.predictions[rows] == Status.FP)
+    for way in ways:
+        if not way.evidence.get("all_classes"):
+            chosen &= ~np.isin(rows, way.predictions)
+    count = int(chosen.sum())
+    if count < max(_FEWEST_CONFIDENT, _LEAST_CONFIDENT * verdicts.overall.objects):
+        return []
+    missing, misnamed, loose = kinds = np.bincount(suspects.kind[chosen], minlength=len(SuspectKind)).tolist()
+    parts = (
+        f"{missing:,} on no label",
+        f"{misnamed:,} on a label of another class",
+        f"{loose:,} beside their label",
+    )
+    text = (
+        f"{counted(count, 'false alarm')} are more confident than three quarters of the correct boxes (above "
+        f"{decimal(bar, 2)}): {listed([part for part, some in zip(parts, kinds, strict=True) if some])}. "
+        "The labels may be at fault."
+    )
+    advice = "Review the first rows of review/suspect_labels.csv before changing the model."
+    doubted = suspects.object[chosen & (suspects.object != NONE)]
+    cost = count + int(np.count_nonzero(verdicts.objects[doubted] == Status.FN))
+    evidence = {"confidence": bar, **{kind.name.lower(): kinds[kind] for kind in SuspectKind}}
+    return [
+        Finding(
+            "labels", [], "Some labels look wrong", text, advice, cost, evidence, predictions=rows[chosen]
+        )
+    ]
+
+
+def _hit_confidence(evaluation: Evaluation, share: float) -> float:
+    """The confidence that this share of the correct boxes stays under. Infinite without any."""
+    finder = evaluation.matching.finder
+    hits = evaluation.dataset.predictions.confidence[finder[finder != NONE]]
+    place = int(share * len(hits))
+    return float(np.partition(hits, place)[place]) if len(hits) else np.inf
+
+
+def _nearest_objects(
+    evaluation: Evaluation, witness: Bools, rows: Ints
+) -> tuple[_Nearest, _Nearest, _Nearest]:
+    """Among free objects of the witness's class, free ones of other classes, and those another witness found."""
+    dataset, matching = evaluation.dataset, evaluation.matching
+    pairs = matching.overlaps.take(witness[matching.overlaps.first])
+    pairs = pairs.take(dataset.objects.counted[pairs.second])
+    finder, place = matching.finder[pairs.second], np.empty(len(witness), np.intp)
+    place[rows] = np.arange(len(rows))
+    taken = (finder != NONE) & (finder != pairs.first) & witness[finder]
+    other = dataset.predictions.label[pairs.first] != dataset.objects.label[pairs.second]
+    cell = np.where(taken, 2, other) * len(rows) + place[pairs.first]
+    best, nearest = np.zeros(3 * len(rows)), np.full(3 * len(rows), NONE)
+    np.maximum.at(best, cell, pairs.iou)
+    top = np.flatnonzero(pairs.iou == best[cell])
+    np.maximum.at(nearest, cell[top], pairs.second[top])
+    own, others, found = map(_Nearest, nearest.reshape(3, -1), best.reshape(3, -1))
+    return own, others, found
+
+
+def _features(evaluation: Evaluation, rows: Ints) -> Floats:
+    """A constant, then confidence, size and company as standard scores. Shape (4, rows)."""
+    predictions = evaluation.dataset.predictions
+    confidence, xywh, image = (
+        predictions.confidence[rows],
+        predictions.xywh.take(rows, axis=0),
+        predictions.image[rows],
+    )
+    columns = np.log(
+        [
+            (confidence + 1e-5) / (1 + 1e-5 - confidence),
+            xywh[:, 2] * xywh[:, 3] + 1e-9,
+            np.bincount(image)[image],
+        ]
+    )
+    scores = (columns - columns.mean(axis=1, keepdims=True)) / (columns.std(axis=1, keepdims=True) + 1e-6)
+    return np.vstack([np.ones(len(rows)), scores])
+
+
+def _log_odds(features: Floats, agrees: Bools, disagrees: Bools) -> Floats:
+    """For those that disagree: the log odds that a box like them agrees instead, by logistic regression."""
+    sides = [np.flatnonzero(side) for side in (agrees, disagrees)]
+    strides = [2 * len(side) // _FIT_ROWS + 1 for side in sides]
+    rows = np.concatenate([side[::stride] for side, stride in zip(sides, strides, strict=True)])
+    x, y = features[:, rows], agrees[rows]
+    # With few examples, fall back on what is sure: a more confident box is more often right.
+    prior, pull = np.array([0, 1, 0, 0]), np.diag([0.1, 4, 4, 4])
+    weights = np.zeros(len(x))
+    for _ in range(7):
+        chance = 1 / (1 + np.exp(-(weights @ x).clip(-30, 30)))
+        weights += np.linalg.solve(
+            x * (chance * (1 - chance)) @ x.T + pull, x @ (y - chance) - pull @ (weights - prior)
+        )
+    log_odds: Floats = (weights @ features[:, sides[1]] + np.log(strides[0] / strides[1])).clip(-30, 30)
+    return log_odds

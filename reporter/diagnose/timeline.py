@@ -93,7 +93,7 @@ def timeline_of(
 
 def _tracks(evaluation: Evaluation, clock: Clock, track: Ints) -> tuple[int, list[Track], list[Track]]:
     objects = evaluation.dataset.objects
-    if objects.track is None:
+    if objects.track is None or not clock.is_video:
         return 0, [], []
     ids, place = objects.track, clock.place[objects.image]
     rows = np.flatnonzero(objects.counted & (ids != NONE))

@@ -228,6 +228,7 @@ class Ways:
         evidence = {
             "false_alarms": total,
             "share": float(share),
+            "all_classes": bool(general),
             "by_class": {names[n]: int(count[n]) for n in leading},
         }
         if general:

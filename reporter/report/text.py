@@ -1,0 +1,258 @@
+"""report.txt, the whole diagnosis as text, and summary.md, a screenful of it."""
+
+import textwrap
+from collections.abc import Iterable, Iterator
+
+from reporter.diagnose.analysis import Analysis
+from reporter.diagnose.timeline import Timeline, Track
+from reporter.numerals import counted, decimal, percent
+from reporter.report.contents import Report
+from reporter.report.markup import Table, markdown_table, markdown_text, one_line, text_table
+from reporter.report.summary import Summary
+
+_WIDTH = 100
+_MARKDOWN_ROWS, _MARKDOWN_FINDINGS, _TEXT_CLASSES, _TEXT_ITEMS = 8, 5, 100, 5
+_MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
+_MAPS = {"map": "mAP", "map50": "mAP50", "map50_95": "mAP50-95"}
+
+
+def report_text(report: Report) -> str:
+    summary, analysis = report.summary, report.analysis
+    sections = {
+        one_line(report.settings.report.title or report.name): [
+            _item(_scope(summary)),
+            text_table(_headline(summary)),
+        ],
+        "Verdict": [_item(each) for each in _verdicts(report)],
+        "Warnings": [_item(each, "- ") for each in summary["warnings"]],
+        "Findings": _findings(analysis),
+        "Errors": [text_table(_errors(summary)), text_table(_miss_reasons(summary))],
+        "Classes": _class_lines(summary),
+        "Conditions": _conditions(analysis),
+        "Thresholds": _thresholds(summary, analysis),
+        "Over time": _over_time(analysis.timeline, analysis) if analysis.timeline else [],
+        "Groups of images with errors": [
+            _item(f"{each.title}: {each.text}", "- ") for each in analysis.clusters
+        ],
+        "Look-alike false alarms on background": [
+            _item(f"{counted(len(each.predictions), 'crop')}: {each.look}.", "- ")
+            for each in analysis.lookalikes
+        ],
+        "To review": _review(summary),
+        "What was read": [_item(each, "- ") for each in summary["notes"]],
+    }
+    bodies = {title: _joined(blocks) for title, blocks in sections.items()}
+    return (
+        "\n\n\n".join(f"{title}\n{'=' * len(title)}\n{body}" for title, body in bodies.items() if body) + "\n"
+    )
+
+
+def summary_markdown(report: Report) -> str:
+    summary, analysis = report.summary, report.analysis
+    findings = [
+        f"{number}. {markdown_text(finding.text)} *{markdown_text(finding.advice)}*"
+        for number, finding in enumerate(analysis.findings[:_MARKDOWN_FINDINGS], 1)
+    ]
+    more, classes = len(analysis.findings) - len(findings), _classes(summary, _MARKDOWN_ROWS)
+    warnings = [f"Warning: {each}" for each in summary["warnings"]]
+    blocks = [
+        f"## {markdown_text(report.settings.report.title or report.name)}",
+        markdown_text(_scope(summary)),
+        markdown_table(_headline(summary)),
+        _bullets(_verdicts(report)),
+        _bullets(warnings),
+        "### Findings",
+        "\n".join(findings),
+        f"The report has {more} more." if more else "",
+        markdown_text(analysis.findings_note),
+        "### Errors",
+        markdown_table(_errors(summary)),
+        "### Classes" if len(classes) > len(summary["classes"]) else "### The classes with the most errors",
+        markdown_table(classes),
+    ]
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def _bullets(sentences: Iterable[str]) -> str:
+    return "\n".join(f"- {markdown_text(each)}" for each in sentences)
+
+
+def _item(text: str, mark: str = "") -> str:
+    indents = {"initial_indent": f"  {mark}", "subsequent_indent": " " * (2 + len(mark))}
+    return textwrap.fill(one_line(text), _WIDTH, break_long_words=False, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
+
+
+def _joined(blocks: Iterable[str]) -> str:
+    """A blank line between blocks, but for the items of a list."""
+    return "".join(("\n" if each.startswith("  - ") else "\n\n") + each for each in blocks).lstrip("\n")
+
+
+def _scope(summary: Summary) -> str:
+    counts, matching = summary["counts"], summary["matching"]
+    sizes = ", ".join(counted(counts[f"{noun}s"], noun) for noun in ("image", "object", "prediction"))
+    cut = (
+        "with every prediction"
+        if matching["confidence"] is None
+        else f"and confidence {matching['confidence']:g}"
+    )
+    own = sum(
+        any(each[key] != matching[key] for key in ("iou", "confidence"))
+        for each in summary["classes"].values()
+    )
+    exceptions = f", with own thresholds for {counted(own, 'class', 'classes')}" if own else ""
+    return f"{sizes}. Counts are at IoU {matching['iou']:g} {cut}{exceptions}."
+
+
+def _headline(summary: Summary) -> Table:
+    overall, titles = summary["overall"], _MAPS | _MEASURES
+    return [
+        [*titles.values(), "TP", "FP", "FN"],
+        [*(decimal(overall[key]) for key in titles), *(f"{overall[key]:,}" for key in ("tp", "fp", "fn"))],
+    ]
+
+
+def _verdicts(report: Report) -> list[str]:
+    comparison = [report.comparison.sentence, *report.comparison.notes] if report.comparison else []
+    return [
+        *comparison,
+        *(f"Gate {'passed' if gate.passed else 'FAILED'}: {gate.text}" for gate in report.gates),
+    ]
+
+
+def _findings(analysis: Analysis) -> Iterator[str]:
+    for number, finding in enumerate(analysis.findings, 1):
+        mark = f"{number}. "
+        yield f"{_item(finding.text, mark)}\n{_item(finding.advice, ' ' * len(mark))}"
+    if analysis.findings_note:
+        yield _item(analysis.findings_note)
+
+
+def _words(key: str) -> str:
+    return key.replace("_", " ").capitalize()
+
+
+def _errors(summary: Summary) -> Table:
+    rows = [
+        [_words(key), f"{each['count']:,}", decimal(each["ap_gain"])]
+        for key, each in summary["errors"].items()
+    ]
+    return [["Error", "Count", "mAP gained if fixed"], *rows]
+
+
+def _miss_reasons(summary: Summary) -> Table:
+    return [
+        ["Why objects were missed", "Count"],
+        *([_words(key), f"{n:,}"] for key, n in summary["miss_reasons"].items()),
+    ]
+
+
+def _classes(summary: Summary, most: int) -> Table:
+    """In their own order, so that two runs line up, unless only the worst fit."""
+    classes = list(summary["classes"].items())
+    if len(classes) > most:
+        classes = sorted(classes, key=lambda item: -(item[1]["fp"] + item[1]["fn"]))[:most]
+    rows = [
+        [
+            name,
+            *(f"{each[key]:,}" for key in ("objects", "fp", "fn")),
+            *(decimal(each[key]) for key in ("precision", "recall", "ap")),
+        ]
+        for name, each in classes
+    ]
+    return [["Class", "Objects", "FP", "FN", "Precision", "Recall", "AP"], *rows]
+
+
+def _class_lines(summary: Summary) -> Iterator[str]:
+    if len(summary["classes"]) > _TEXT_CLASSES:
+        yield _item(f"The {_TEXT_CLASSES} with the most errors. tables/classes.csv has all.")
+    yield text_table(_classes(summary, _TEXT_CLASSES))
+
+
+def _conditions(analysis: Analysis) -> Iterator[str]:
+    rows = []
+    for each in analysis.slices:
+        rows.append([each.condition.title, "", "", ""])
+        columns = each.condition.labels, each.objects, each.recall, each.low, each.high
+        rows += [
+            [f"  {label}", f"{objects:,}", percent(recall), f"{percent(low)} to {percent(high)}"]
+            for label, objects, recall, low, high in zip(*columns, strict=True)
+            if objects
+        ]
+    if rows:
+        yield _item("Plain slices, with nothing else accounted for. Only the findings above are tested.")
+        yield text_table([["", "Objects", "Recall", "95% interval"], *rows])
+
+
+def _thresholds(summary: Summary, analysis: Analysis) -> Iterator[str]:
+    if not (thresholds := summary["thresholds"]):
+        yield _item("The predictions have no confidences, so there is no cut to choose.")
+        return
+    rows = [
+        [
+            f"{row['confidence']:.2f}",
+            *(f"{row[key]:,}" for key in ("tp", "fp", "fn")),
+            *(decimal(row[key]) for key in _MEASURES),
+        ]
+        for row in thresholds["table"]
+    ]
+    yield text_table([["Cut", "TP", "FP", "FN", *_MEASURES.values()], *rows])
+    yield _item(thresholds["advice"])
+    if advice := analysis.cuts:
+        choices = [(f"{each.title}. {each.text}", each.yaml) for each in advice.recommendations]
+        if advice.per_class:
+            choices.append(
+                (
+                    "Best F1, with a cut of their own for the classes that have the data for it.",
+                    advice.per_class_yaml,
+                )
+            )
+        yield from (f"{_item(text)}\n{textwrap.indent(yaml.rstrip(), '    ')}" for text, yaml in choices)
+    yield text_table(
+        [["IoU", *summary["map_by_iou"]], ["mAP", *map(decimal, summary["map_by_iou"].values())]]
+    )
+    if calibration := summary["calibration"]:
+        yield _item(
+            f"From {calibration['floor']:g} up, confidence differs from precision by {decimal(calibration['ece'])} on "
+            f"average (ECE), and by {decimal(calibration['mce'])} in the worst of {len(calibration['bins'])} bins."
+        )
+
+
+def _over_time(timeline: Timeline, analysis: Analysis) -> Iterator[str]:
+    def named(track: Track) -> str:
+        return (
+            f"Track {track.id} ('{analysis.evaluation.dataset.classes[track.label]}') of '{track.sequence}'"
+        )
+
+    tracks = (
+        f" Of {counted(timeline.tracks, 'track')}, {len(timeline.flickering):,} flicker and "
+        f"{len(timeline.never_found):,} are never found."
+    )
+    bursts = f"{counted(len(timeline.bursts), 'burst')} of errors in {counted(len(timeline.sequences), 'sequence')}."
+    yield _item(bursts + tracks * bool(timeline.tracks))
+    for burst in timeline.bursts:
+        count = burst.fn if burst.errors == "misses" else burst.fp
+        yield _item(
+            f"Frames {burst.first} to {burst.last} of '{burst.sequence}' have {count:,} {burst.errors}.", "- "
+        )
+    for track in timeline.never_found[:_TEXT_ITEMS]:
+        yield _item(f"{named(track)} is never found, in frames {track.first} to {track.last}.", "- ")
+    for track in timeline.flickering[:_TEXT_ITEMS]:
+        frames = f"{track.found:,} of its {len(track.objects):,} frames"
+        yield _item(
+            f"{named(track)} is lost and found again {track.gaps:,} times, and found in {frames}.", "- "
+        )
+
+
+def _review(summary: Summary) -> Iterator[str]:
+    hard, suspects = summary["hard_examples"], summary["suspect_labels"]
+    if hard["count"]:
+        yield _item(
+            f"review/hard_examples.txt lists {counted(hard['count'], 'image')} with errors. The hardest:"
+        )
+        yield from (_item(name, "- ") for name in hard["first"][:_TEXT_ITEMS])
+    if suspects["count"]:
+        yield _item("review/suspect_labels.csv ranks the labels to check. The likeliest:")
+        for each in suspects["first"][:_TEXT_ITEMS]:
+            yield _item(
+                f"{each['image']}: {_words(each['kind']).lower()}, score {decimal(each['score'], 2)}", "- "
+            )
