@@ -17,12 +17,15 @@ from typing import TYPE_CHECKING
 from reporter.errors import InputError, LoggingError, OutputError, ReporterError
 
 __all__ = [
+    "Collector",
+    "Comparison",
     "Diagnosis",
     "Evaluation",
     "InputError",
     "LoggingError",
     "OutputError",
     "ReporterError",
+    "compare",
     "diagnose",
     "evaluate",
     "run",
@@ -30,14 +33,19 @@ __all__ = [
 
 # Loaded on first use, so that `reporter --help` need not wait for NumPy.
 _HOMES = {
+    "Collector": "collector",
+    "Comparison": "comparison",
     "Diagnosis": "diagnosis",
     "Evaluation": "evaluation",
+    "compare": "comparison",
     "diagnose": "diagnosis",
     "evaluate": "evaluation",
     "run": "diagnosis",
 }
 
 if TYPE_CHECKING:
+    from reporter.api.collector import Collector
+    from reporter.api.comparison import Comparison, compare
     from reporter.api.diagnosis import Diagnosis, diagnose, run
     from reporter.api.evaluation import Evaluation, evaluate
 else:

@@ -1,41 +1,131 @@
-"""The whole diagnosis, from Python."""
+"""The whole diagnosis: saved, logged or shown in a notebook."""
 
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any, Unpack
 
-from reporter.api.options import AnyPath, DiagnoseOptions, settings_of
-from reporter.api.pipeline import build_report, run_job
+from reporter.api.evaluation import Evaluation, log_target
+from reporter.api.notebook import framed
+from reporter.api.options import AnyPath, DiagnoseOptions, LogOptions, output_path, settings_of_files
+from reporter.api.pipeline import build_report, refuse_to_replace_baseline, run_job
+from reporter.boxes.dataset import Dataset
 from reporter.config.load import load_settings
+from reporter.config.settings import MlflowSettings, Settings
+from reporter.config.shell import command_line
 from reporter.errors import LoggingError
 from reporter.read import read_dataset
 from reporter.report.contents import Report
 from reporter.report.folder import output_folder
+from reporter.report.summary import as_json
+from reporter.tracking.folder import log_folder
 from reporter.workers import Workers
 
 
-class Diagnosis:
-    def __init__(self, report: Report, folder: Path | None = None) -> None:
-        self._report, self.summary, self.folder = report, report.summary, folder
+class Diagnosis(Evaluation):
+    """A run's metrics, errors and findings. As a notebook cell's last value, it shows its report."""
+
+    def __init__(self, report: Report, folder: Path | None = None, run_id: str | None = None) -> None:
+        super().__init__(report.summary)
+        self._report = report
+        self.folder = folder
+        """Where it was last saved."""
+        self.run_id = run_id
+        """The MLflow run that it was last logged to."""
+
+    @property
+    def passed(self) -> bool:
+        """False if a gate failed."""
+        return all(gate.passed for gate in self._report.gates)
 
     def save(self, folder: AnyPath | None = None) -> Path:
-        from reporter.report.write import write_report
+        """Writes the output folder, and returns its path. An earlier report there is replaced.
 
-        write = partial(write_report, self._report, workers=Workers())
-        with output_folder(None if folder is None else Path(folder), self._report.name, write) as self.folder:
-            return self.folder
+            diagnosis.save("reports/val") / "report.html"
+
+        Without `folder`, a new one is made under reports/. Raises `OutputError` if it cannot be written.
+        """
+        named = output_path(folder)
+        refuse_to_replace_baseline(named, self._report.settings.baseline)
+        self.folder = self._written(named)
+        return self.folder
+
+    def log(self, step: int | None = None, **options: Unpack[LogOptions]) -> str:
+        """Adds everything to the active MLflow run, else a new one. Returns the run's id.
+
+            diagnosis.log(step=12, prefix="test")
+
+        The options are the configuration's `mlflow` keys. Raises `LoggingError` if MLflow fails.
+        """
+        target = log_target(step, options)
+        if self.folder and self._is_in(self.folder):
+            try:
+                return self._logged(self.folder, target)
+            except LoggingError as error:
+                raise _with_way_out(error, self.folder) from None
+        with TemporaryDirectory() as scratch:
+            return self._logged(self._written(Path(scratch)), target)
+
+    def _repr_html_(self) -> str:
+        from reporter.report.page.render import render_page
+
+        page = render_page(self._report, workers_of(self._report.settings))
+        return framed(page.html, f"Diagnosis of {self._report.name}")
+
+    def _written(self, named: Path | None) -> Path:
+        from reporter.report.write import write_report  # brings OpenCV and Jinja2
+
+        write = partial(write_report, self._report, workers=workers_of(self._report.settings))
+        with output_folder(named, self._report.name, write) as folder:
+            return folder
+
+    def _is_in(self, folder: Path) -> bool:
+        """The folder may have been deleted since, or taken by a later epoch."""
+        saved = folder / "summary.json"
+        return saved.is_file() and saved.read_text(encoding="utf-8") == as_json(self.summary)
+
+    def _logged(self, folder: Path, target: MlflowSettings) -> str:
+        self.run_id = log_folder(folder, target, workers_of(self._report.settings)).run_id
+        return self.run_id
 
 
 def diagnose(ground_truth: AnyPath, predictions: AnyPath, **options: Unpack[DiagnoseOptions]) -> Diagnosis:
-    settings = settings_of(options, DiagnoseOptions, ground_truth=ground_truth, predictions=predictions)
-    workers = Workers(settings.workers, settings.cluster)
-    return Diagnosis(build_report(read_dataset(settings.data, workers), settings, workers))
+    """Finds where and why a detector fails. Writes and logs nothing.
+
+        diagnosis = reporter.diagnose("data.yaml", "predictions.json", per_class={"person": {"iou": 0.6}})
+        print(diagnosis.summary["findings"][0]["text"])
+
+    The options are the configuration's `data` and `matching` keys, and those of its top-level keys that
+    shape a report, such as `name` and `gates`. Raises `InputError` for bad input.
+    """
+    settings = settings_of_files(ground_truth, predictions, options, DiagnoseOptions)
+    return diagnosis_of(read_dataset(settings.data, workers_of(settings)), settings)
 
 
 def run(config: AnyPath | Mapping[str, Any], *overrides: str) -> Diagnosis:
+    """Does what `reporter run` does, from a file or a dict: reads, diagnoses, writes and logs.
+
+        diagnosis = reporter.run("configs/val.yaml", "matching.iou=0.6")
+        diagnosis.folder, diagnosis.run_id, diagnosis.passed
+
+    If MLflow fails, it raises `LoggingError` after the folder is written. A failed gate raises nothing.
+    """
     settings = load_settings(config, overrides)
-    finished = run_job(settings, Workers(settings.workers, settings.cluster))
+    finished = run_job(settings, workers_of(settings))
     if isinstance(finished.logged, LoggingError):
-        raise finished.logged
-    return Diagnosis(finished.report, finished.folder)
+        raise _with_way_out(finished.logged, finished.folder)
+    return Diagnosis(finished.report, finished.folder, finished.logged.run_id if finished.logged else None)
+
+
+def diagnosis_of(dataset: Dataset, settings: Settings) -> Diagnosis:
+    return Diagnosis(build_report(dataset, settings, workers_of(settings)))
+
+
+def workers_of(settings: Settings) -> Workers:
+    return Workers(settings.workers, settings.cluster)
+
+
+def _with_way_out(error: LoggingError, folder: Path) -> LoggingError:
+    later = command_line("reporter", "log", str(folder))
+    return LoggingError(f"{error} The report is in {folder}; send it later with `{later}`.")

@@ -1,28 +1,70 @@
 """Metrics alone. Nothing that only a diagnosis needs is imported from here."""
 
-from dataclasses import dataclass
-from typing import Unpack
+from typing import TYPE_CHECKING, Unpack
 
-from reporter.api.options import AnyPath, EvaluateOptions, settings_of
+from reporter.api.options import AnyPath, EvaluateOptions, LogOptions, settings_of, settings_of_files
 from reporter.boxes.dataset import Dataset
 from reporter.config.naming import run_name
-from reporter.config.settings import Settings
+from reporter.config.settings import MlflowSettings, Settings
 from reporter.measure.evaluation import evaluate_dataset
+from reporter.numerals import counted, decimal
 from reporter.read import read_dataset
 from reporter.report.summary import Summary, evaluation_summary
 from reporter.workers import Workers
 
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
-@dataclass(frozen=True)
+
 class Evaluation:
-    summary: Summary
+    """A run's metrics, from `reporter.evaluate` or `Collector.evaluate`."""
+
+    def __init__(self, summary: Summary) -> None:
+        self.summary = summary
+        """Plain values, laid out as in summary.json, with None for whatever is undefined."""
+
+    def __repr__(self) -> str:
+        overall = self.summary["overall"]
+        values = ", ".join(f"{key} {decimal(overall[key])}" for key in ("map50_95", "precision", "recall"))
+        images = counted(self.summary["counts"]["images"], "image", "images")
+        return f"<{type(self).__name__} {self.summary['name']!r} on {images}: {values}>"
+
+    @property
+    def classes(self) -> "DataFrame":
+        """A row per class."""
+        from pandas import DataFrame
+
+        return DataFrame([{"class": name, **row} for name, row in self.summary["classes"].items()])
+
+    def log(self, step: int | None = None, **options: Unpack[LogOptions]) -> str:
+        """Adds the metrics, per class too, to the active MLflow run, else a new one. Returns the run's id.
+
+            collector.evaluate().log(step=epoch)
+
+        The options are the configuration's `mlflow` keys. Raises `LoggingError` if MLflow fails.
+        """
+        from reporter.tracking.metrics import log_summary
+
+        return log_summary(self.summary, log_target(step, options)).run_id
 
 
 def evaluate(ground_truth: AnyPath, predictions: AnyPath, **options: Unpack[EvaluateOptions]) -> Evaluation:
-    settings = settings_of(options, EvaluateOptions, ground_truth=ground_truth, predictions=predictions)
+    """Measures predictions against labels. Writes and logs nothing.
+
+        reporter.evaluate("data.yaml", "runs/detect/val/labels", iou=0.6).summary["overall"]["recall"]
+
+    The options are the configuration's `data` and `matching` keys. Raises `InputError` for bad input.
+    """
+    settings = settings_of_files(ground_truth, predictions, options, EvaluateOptions)
     return evaluation_of(read_dataset(settings.data, Workers(settings.workers)), settings)
 
 
 def evaluation_of(dataset: Dataset, settings: Settings) -> Evaluation:
     measured = evaluate_dataset(dataset, settings.matching, Workers(settings.workers))
     return Evaluation(evaluation_summary(measured, run_name(settings)))
+
+
+def log_target(step: int | None, options: LogOptions) -> MlflowSettings:
+    from reporter.tracking.runs import with_active_run
+
+    return with_active_run(settings_of(options, LogOptions, step=step).mlflow)

@@ -2,14 +2,21 @@
 
 import os
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any, Literal, TypeAlias, TypedDict
 
 from reporter.config.load import load_settings
-from reporter.config.settings import DataSettings, MatchingSettings, Settings
+from reporter.config.settings import DataSettings, MatchingSettings, MlflowSettings, Section, Settings
 from reporter.errors import InputError, suggest
 
 AnyPath: TypeAlias = str | os.PathLike[str]
 ClassNames: TypeAlias = Sequence[str] | Mapping[int, str] | AnyPath
+
+_SECTIONS: dict[str, type[Section]] = {
+    "data": DataSettings,
+    "matching": MatchingSettings,
+    "mlflow": MlflowSettings,
+}
 
 
 class MeasureOptions(TypedDict, total=False):
@@ -21,9 +28,13 @@ class MeasureOptions(TypedDict, total=False):
     workers: int | None
 
 
-class ReportOptions(MeasureOptions, total=False):
+class ImageOptions(TypedDict, total=False):
     images: AnyPath | None
+    image_size: Sequence[int] | None
     metadata: AnyPath | None
+
+
+class ReportOptions(TypedDict, total=False):
     targets: Mapping[str, float]
     overlays: Literal["worst", "errors", "all", "none"]
     report: Mapping[str, str | int | None]
@@ -38,42 +49,66 @@ class FileOptions(TypedDict, total=False):
     prediction_classes: ClassNames | None
     ground_truth_columns: str | None
     prediction_columns: str | None
-    image_size: Sequence[int] | None
 
 
-class EvaluateOptions(MeasureOptions, FileOptions, total=False):
-    images: AnyPath | None
-    metadata: AnyPath | None
-
-
-class DiagnoseOptions(ReportOptions, FileOptions, total=False):
-    pass
-
-
-class LogOptions(TypedDict, total=False):
+class RunOptions(TypedDict, total=False):
     tracking_uri: str | None
     experiment: str | None
     run_id: str | None
     prefix: str
-    model: str | None
     tags: Mapping[str, str]
 
 
-def settings_of(options: Mapping[str, Any], allowed: type, **data: object) -> Settings:
-    """`allowed` is the TypedDict that lists the caller's options; `data` adds keys of that section."""
-    refuse_unknown(options, allowed)
-    tree: dict[str, Any] = {"data": data, "matching": {}}
-    for key, value in options.items():
-        if key in DataSettings.model_fields:
-            tree["data"][key] = value
-        elif key in MatchingSettings.model_fields:
-            tree["matching"][key] = value
-        else:
-            tree[key] = value
-    return load_settings(tree)
+class LogOptions(RunOptions, total=False):
+    model: str | None
 
 
-def refuse_unknown(options: Mapping[str, Any], allowed: type) -> None:
+class CompareOptions(TypedDict, total=False):
+    gates: Mapping[str, Mapping[str, float]]
+    images: AnyPath | None
+    tracking_uri: str | None
+    prefix: str
+    workers: int | None
+
+
+class EvaluateOptions(MeasureOptions, ImageOptions, FileOptions):
+    """Of `reporter.evaluate`."""
+
+
+class DiagnoseOptions(EvaluateOptions, ReportOptions):
+    """Of `reporter.diagnose`."""
+
+
+class CollectedEvaluateOptions(MeasureOptions, ImageOptions):
+    """Of `Collector.evaluate`."""
+
+
+class CollectedDiagnoseOptions(CollectedEvaluateOptions, ReportOptions):
+    """Of `Collector.diagnose`."""
+
+
+def settings_of(options: Mapping[str, Any], allowed: type, **fixed: object) -> Settings:
+    """`allowed` is the TypedDict that lists the caller's options. Each goes to its own section."""
     for key in options:
         if key not in allowed.__annotations__:
             raise InputError(f"'{key}' is not an option here. {suggest(key, allowed.__annotations__)}")
+    tree: dict[str, Any] = {section: {} for section in _SECTIONS}
+    for key, value in {**options, **fixed}.items():
+        homes = (tree[section] for section, model in _SECTIONS.items() if key in model.model_fields)
+        next(homes, tree)[key] = value
+    return load_settings(tree)
+
+
+def settings_of_files(
+    ground_truth: AnyPath, predictions: AnyPath, options: Mapping[str, Any], allowed: type
+) -> Settings:
+    for key, given in (("ground_truth", ground_truth), ("predictions", predictions)):
+        if not isinstance(given, str | os.PathLike):
+            raise InputError(
+                f"{key} is a {type(given).__name__}. Give a path; boxes in memory go to a Collector."
+            )
+    return settings_of(options, allowed, ground_truth=ground_truth, predictions=predictions)
+
+
+def output_path(folder: AnyPath | None) -> Path | None:
+    return load_settings({"output": folder}).output

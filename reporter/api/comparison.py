@@ -1,0 +1,109 @@
+"""Two runs compared: saved, logged or shown in a notebook."""
+
+import os
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Any, Unpack
+
+from reporter.api.comparing import compare_sources, save_comparison
+from reporter.api.diagnosis import Diagnosis, workers_of
+from reporter.api.evaluation import log_target
+from reporter.api.notebook import framed
+from reporter.api.options import AnyPath, CompareOptions, LogOptions, output_path, settings_of
+from reporter.compare import comparison
+from reporter.config.settings import Settings
+from reporter.errors import InputError
+from reporter.report.contents import Report
+from reporter.tracking.folder import log_folder
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
+
+
+class Comparison:
+    """A candidate against a baseline. As a notebook cell's last value, it shows its page."""
+
+    def __init__(self, compared: comparison.Comparison, settings: Settings) -> None:
+        self._compared, self._settings = compared, settings
+        self.summary = compared.summary
+        """What compare.json holds."""
+
+    def __repr__(self) -> str:
+        return f"<Comparison: {self._compared.sentence}>"
+
+    @property
+    def verdict(self) -> str:
+        """'better', 'worse' or 'unclear'."""
+        return self._compared.verdict
+
+    @property
+    def passed(self) -> bool:
+        """False if a gate failed."""
+        return all(gate.passed for gate in self._compared.gates)
+
+    @property
+    def overall(self) -> "DataFrame":
+        """A row per metric: baseline, candidate, delta, and the 95% interval's low and high."""
+        return _frame([{"metric": metric, **change} for metric, change in self.summary["overall"].items()])
+
+    @property
+    def classes(self) -> "DataFrame":
+        """As `overall`, with a row per class and metric."""
+        by_class = self.summary["classes"].items()
+        return _frame(
+            [
+                {"class": name, "metric": metric, **change}
+                for name, changes in by_class
+                for metric, change in changes.items()
+            ]
+        )
+
+    def save(self, folder: AnyPath | None = None) -> Path:
+        """Writes compare.html and compare.json, and returns the folder: by default a new one in reports/."""
+        settings = self._settings.model_copy(update={"output": output_path(folder)})
+        return save_comparison(self._compared, settings, workers_of(settings))
+
+    def log(self, step: int | None = None, **options: Unpack[LogOptions]) -> str:
+        """Adds the changes and the page to the active MLflow run, else a new one. Returns the run's id."""
+        own = self._settings.mlflow
+        target = log_target(step, {"tracking_uri": own.tracking_uri, "prefix": own.prefix, **options})
+        with TemporaryDirectory() as scratch:
+            return log_folder(self.save(scratch), target, workers_of(self._settings)).run_id
+
+    def _repr_html_(self) -> str:
+        from reporter.report.compare_page.render import render_comparison
+
+        page = render_comparison(self._compared, workers_of(self._settings))
+        return framed(page, f"{self._compared.candidate_name} against {self._compared.baseline_name}")
+
+
+def compare(
+    baseline: Diagnosis | AnyPath, candidate: Diagnosis | AnyPath, **options: Unpack[CompareOptions]
+) -> Comparison:
+    """Tells whether the candidate is better, and where. Writes and logs nothing.
+
+        reporter.compare("reports/released", diagnosis, gates={"overall.recall": {"max_drop": 0.01}}).passed
+
+    Each run is a diagnosis, an output folder or an MLflow run id. `tracking_uri` and `prefix` say where to
+    find a run id, and `images` where pictures have moved to. Raises `InputError` for bad input.
+    """
+    settings = settings_of(options, CompareOptions)
+    sources = _source(baseline, "baseline"), _source(candidate, "candidate")
+    return Comparison(compare_sources(*sources, settings, workers_of(settings)), settings)
+
+
+def _source(given: object, role: str) -> Report | AnyPath:
+    if isinstance(given, Diagnosis):
+        return given._report
+    if isinstance(given, str | os.PathLike):
+        return given
+    raise InputError(
+        f"The {role} is of type {type(given).__name__}. Give what diagnose() or run() returns, "
+        "an output folder or an MLflow run id."
+    )
+
+
+def _frame(rows: list[dict[str, Any]]) -> "DataFrame":
+    from pandas import DataFrame
+
+    return DataFrame(rows)

@@ -1,0 +1,1 @@
+"""Hooks into training frameworks. None of them is a dependency."""
