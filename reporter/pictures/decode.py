@@ -24,6 +24,8 @@ def read_picture(path: Path, longest_side: int | None = None, grey: bool = False
         return None
     try:
         encoded = path.read_bytes()  # imread cannot open every name on Windows
+        if encoded[4:8] == b"ftyp":
+            return _read_avif(path, grey)
         is_jpeg = encoded.startswith(b"\xff\xd8")
         flags = _jpeg_flags(max(size), longest_side, grey) if is_jpeg else _AS_STORED
         picture = cv2.imdecode(np.frombuffer(encoded, np.uint8), flags)
@@ -36,6 +38,18 @@ def read_picture(path: Path, longest_side: int | None = None, grey: bool = False
     if grey == (picture.ndim == 2):
         return picture
     return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY if grey else cv2.COLOR_GRAY2BGR)
+
+
+def _read_avif(path: Path, grey: bool) -> Picture | None:
+    """With Pillow, since OpenCV leaves this format as it is stored, not upright."""
+    from PIL import Image, ImageOps
+
+    try:
+        with Image.open(path) as image:
+            pixels = np.asarray(ImageOps.exif_transpose(image).convert("RGB"))
+    except Exception:  # Pillow's decoders raise many kinds
+        return None
+    return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY if grey else cv2.COLOR_RGB2BGR)
 
 
 def _jpeg_flags(side: int, wanted: int | None, grey: bool) -> int:

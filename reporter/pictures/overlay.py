@@ -150,7 +150,8 @@ def _draw_labels(picture: Picture, marks: Marks, boxes: Ints, height: int, place
         places[:_MOST_LABELS], marks.kind.tolist(), marks.names, marks.confidence.tolist(), strict=False
     )
     for box, kind, name, confidence in rows:
-        if placer.full:
+        excused_in_crowd = kind == Mark.IGNORED and not math.isnan(confidence) and len(places) > _CROWD
+        if placer.full or excused_in_crowd:
             return
         colour, contrast, _ = _STYLES[kind]
         words = [name] if math.isnan(confidence) else [name, f"{confidence:.2f}"]

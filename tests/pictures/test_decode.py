@@ -26,7 +26,7 @@ def exif_with(orientation):
 
 
 @pytest.mark.parametrize("orientation", range(1, 9))
-@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif", "avif"])
 def test_size_and_pixels_are_upright(tmp_path, suffix, orientation):
     path, stored = tmp_path / f"照片.{suffix}", quadrants()
     stored.save(path, exif=exif_with(orientation))
@@ -90,7 +90,7 @@ def test_missing_and_broken_files_give_none(tmp_path):
         assert read_picture(tmp_path / name) is None
 
 
-@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif"])
+@pytest.mark.parametrize("suffix", ["jpg", "png", "webp", "tif", "avif"])
 def test_a_file_cut_short_anywhere_costs_at_most_its_picture(tmp_path, suffix):
     quadrants().save(path := tmp_path / f"a.{suffix}", exif=exif_with(6))
     whole = path.read_bytes()

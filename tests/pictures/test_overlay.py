@@ -67,6 +67,17 @@ def test_a_label_shows_the_name_and_the_confidence():
     assert 0 < has(label(confidence=np.nan), GREEN).sum() < has(label(), GREEN).sum()
 
 
+def test_an_ignored_prediction_gives_up_its_label_in_a_crowd():
+    def labelled(others):
+        picture = drawn(
+            [Mark.TP] * others + [Mark.IGNORED], [[400, 300, 500, 400]] * others + [[100, 100, 300, 250]]
+        )
+        return has(picture[88:97, 100:300], GREY).any()
+
+    assert labelled(3)
+    assert not labelled(40)
+
+
 def test_the_legend_has_every_colour_and_gives_way_to_a_box():
     assert all(has(drawn([], [])[-20:, :400], colour).any() for colour in (GREEN, RED, BLUE))
     picture = drawn([Mark.TP], [10, 440, 40, 470])
