@@ -20,7 +20,8 @@ function trace({ name, x, y, colour, style }) {
     y,
     name: asText(name),
     mode: style === "points" ? "lines+markers" : "lines",
-    line: { color: token(colour), width: 2, dash, shape: style === "steps" ? "hvh" : "linear" },
+    line: { color: token(colour), width: 2, dash },
+    marker: { size: x.length === 1 ? 10 : 6 },
     hovertemplate: "%{y:,.3~f}",
     cliponaxis: false,
   };
@@ -39,7 +40,8 @@ function axis(title, range) {
   };
 }
 
-function draw(chart, width = chart.plot.clientWidth) {
+function draw(chart) {
+  const width = chart.plot.clientWidth;
   if (!librarySource || !width) return;
   if (!window.Plotly) document.head.append(page.html("script", {}, librarySource));
   const { plot, spec } = chart;
@@ -62,7 +64,7 @@ function draw(chart, width = chart.plot.clientWidth) {
 }
 
 /** A dot, or with no `y` an upright line. It lies over the chart, which is far quicker than redrawing. */
-function placeMarker({ plot, marker, spec, width }) {
+function placeMarker({ plot, marker, width }) {
   plot.querySelector(".marker")?.remove();
   if (!width || !marker || Number.isNaN(marker.x + (marker.y ?? 0))) return;
   const share = (value, [low, high]) => (value - low) / (high - low);
@@ -71,7 +73,7 @@ function placeMarker({ plot, marker, spec, width }) {
   const upright = marker.y === undefined;
   const top = MARGIN.t + (upright ? 0 : (1 - share(marker.y, plot.layout.yaxis.range)) * height);
   const style = `left:${left}px;top:${top}px;${upright ? `height:${height}px` : ""}`;
-  const side = share(marker.x, spec.x_range) > 0.7 ? "left" : "right";
+  const side = marker.x > (upright ? 0.7 : 0.25) ? "left" : "right";
   const kind = `marker ${upright ? "upright" : "point"} ${side}`;
   plot.append(page.html("div", { class: kind, style }, page.html("span", {}, marker.label)));
 }

@@ -6,13 +6,13 @@ const PARTS = { fp: "False alarms", fn: "Missed", tp: "Found" };
 const MOST = 24;
 
 /** The same square as `crop_window` in reporter/report/page/frames.py, which gives it its sharp patch. */
-function windowOf(boxes, { width, height }) {
+function windowOf(boxes, { width, height, smallestCrop }) {
   const x = Math.min(...boxes.map((box) => box.x));
   const y = Math.min(...boxes.map((box) => box.y));
   const w = Math.max(...boxes.map((box) => box.x + box.w)) - x;
   const h = Math.max(...boxes.map((box) => box.y + box.h)) - y;
   const longer = Math.max(w, h);
-  const wanted = Math.max(longer * page.cropRule.margin, Math.max(width, height) * page.cropRule.smallest);
+  const wanted = Math.max(longer * page.cropMargin, smallestCrop);
   const side = Math.min(wanted, Math.max(Math.min(width, height), longer * 1.04));
   const corner = (centre, spare) => (spare < 0 ? spare / 2 : Math.max(0, Math.min(spare, centre - side / 2)));
   return `${corner(x + w / 2, width - side)} ${corner(y + h / 2, height - side)} ${side} ${side}`;

@@ -2,12 +2,12 @@
 const section = document.getElementById("galleries");
 const control = (name) => section.querySelector(`select[name="${name}"]`);
 const collator = new Intl.Collator("en", { numeric: true });
-const SHOWN_AT_FIRST = 8;
+const twoRows = (grid) => 2 * getComputedStyle(grid).gridTemplateColumns.split(" ").length;
 
 const galleries = page.all("[data-follows]", section).map((grid) => ({
   grid,
   tiles: [...grid.children],
-  shorten: page.shortList(grid, SHOWN_AT_FIRST),
+  shorten: page.shortList(grid, twoRows(grid)),
 }));
 const sceneOf = (tile) => page.scenes[tile.dataset.scene];
 

@@ -3,7 +3,7 @@ const data = page.data("scene-data");
 const STATUS_NAMES = { tp: "Found (TP)", fp: "False alarm (FP)", fn: "Missed (FN)" };
 
 page.classes = data.classes;
-page.cropRule = data.crop;
+page.cropMargin = data.cropMargin;
 page.scenes = data.scenes;
 /** The slider's cut in hundredths, or null as configured. */
 page.step = null;

@@ -2,8 +2,8 @@
 const data = page.data("slider-data");
 const slider = document.getElementById("confidence");
 const output = document.querySelector(".slider output");
-const cutName = document.querySelector("[data-cut-name]");
-const configured = { name: cutName.textContent, output: output?.value };
+const cutNames = page.all("[data-cut-name]");
+const configured = { name: cutNames[0].textContent, output: output?.value };
 
 page.tallyOf = (label) => data.classes[label] ?? data.overall;
 page.cutName = (step) => (step === null ? configured.name : `confidence ${page.cut(step / 100)}`);
@@ -33,7 +33,7 @@ function move(step) {
   page.step = step;
   slider.value = step === null ? slider.defaultValue : step / 100;
   output.value = step === null ? configured.output : page.cut(step / 100);
-  cutName.textContent = page.cutName(step);
+  for (const name of cutNames) name.textContent = page.cutName(step);
   document.documentElement.classList.toggle("moved", step !== null);
   for (const button of page.all(".button[data-cut]"))
     button.ariaPressed = stepOf(button.dataset.cut) === step;

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 from reporter.report.summary import plain
 
 Colour = Literal["ink", "muted", "accent", "tp", "fp", "fn"]
-Style = Literal["solid", "dash", "dot", "points", "steps"]
+Style = Literal["solid", "dash", "dot", "points"]
 
 
 @dataclass(frozen=True)

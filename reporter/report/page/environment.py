@@ -12,6 +12,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
 from reporter.numerals import counted, decimal, listed, percent, signed
+from reporter.report.page.frames import usual_shape
 from reporter.report.page.words import count, cut
 
 _FILTERS = (count, counted, cut, decimal, listed, percent, signed)
@@ -26,6 +27,7 @@ def render(template: str, **values: Any) -> str:
     environment.filters |= {each.__name__: each for each in _FILTERS}
     environment.policies["json.dumps_function"] = _compact_json
     environment.globals["source"] = lambda name: Markup(loader.get_source(environment, name)[0])
+    environment.globals["usual_shape"] = usual_shape
     return environment.get_template(template).render(
         today=date.today().isoformat(),
         version=distribution("detection-reporter").version,

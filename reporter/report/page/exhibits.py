@@ -20,7 +20,7 @@ from reporter.workers import Workers
 _FEATURED_CROPS = 4
 _MOST_EXAMPLES = 24
 _MOST_PICTURE_BYTES = 7_000_000
-_MOST_PATCHES = 16
+_MOST_PATCHES = 32
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,9 @@ def gather(analysis: Analysis, tables: Tables, extra_images: int, budget: int, w
     first = {group.key: picks[group.key][0].first(_FEATURED_CROPS) for group in featured}
     shown = [*first.values(), *suspects, *(each for of_group in picks.values() for each in of_group)]
     budget -= min(most, int(boxes[held].sum())) * BYTES_PER_BOX
-    frames = embed_frames(dataset, _details(analysis, held, shown), min(budget, _MOST_PICTURE_BYTES), workers)
+    any_error = [_picks_of(part, held, int(held.sum()) * _MOST_PATCHES // 2) for part in grouper.errors()]
+    details = _details(analysis, held, [*shown, *any_error])
+    frames = embed_frames(dataset, details, min(budget, _MOST_PICTURE_BYTES), workers)
     objects, predictions = _rows(shown, "object"), _rows(shown, "prediction")
     scenes = build_scenes(
         evaluation, analysis.errors, frames, objects=objects, predictions=predictions, most_boxes=most
@@ -90,8 +92,12 @@ def _rows(picks: Sequence[_Picks], side: Side) -> Ints:
 
 def _pick(parts: Sequence[Part], held: Bools) -> list[_Picks]:
     most = _MOST_EXAMPLES // (2 if sum(len(part.rows) > 0 for part in parts) > 1 else 1)
-    places = [examples(part, held, most) for part in parts]
-    return [_Picks(part.side, part.rows[at], part.images[at]) for part, at in zip(parts, places, strict=True)]
+    return [_picks_of(part, held, most) for part in parts]
+
+
+def _picks_of(part: Part, held: Bools, most: int) -> _Picks:
+    places = examples(part, held, most)
+    return _Picks(part.side, part.rows[places], part.images[places])
 
 
 def _suspect_picks(analysis: Analysis, most: int) -> list[_Picks]:

@@ -1,7 +1,8 @@
 """Embeds pictures within a budget of bytes, with sharper patches where a crop shows something small."""
 
 import base64
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -16,14 +17,15 @@ from reporter.workers import Workers
 SIDE = 9000
 """A frame's longer side in the page's own units, which are whole numbers."""
 CROP_MARGIN = 1.6
-SMALLEST_CROP = 0.05
-"""Of the frame's longer side."""
 
+_SMALLEST_CROP_PIXELS, _SMALLEST_CROP_SHARE = 36, 0.06
 _LONGEST_SIDE = 1280
-_PATCH_SIDE = 176
-_PATCH_SHARE = 0.3
-_PIXELS_PER_BYTE = 9  # of a usual photo at _QUALITY
-_QUALITY = 62
+_PATCH_SIDE = 160
+_PATCHED_BELOW = 0.8  # the scale of the whole picture
+_MOST_PATCH_SHARE = 0.5
+_BYTES_PER_PATCH = 1800
+_PIXELS_PER_BYTE = 9  # of a usual photo at the lower quality
+_QUALITY, _FINE_QUALITY = 60, 80
 
 
 class Layer(NamedTuple):
@@ -45,11 +47,15 @@ class Frame:
     extent: Floats
     """The width and height in the units of the boxes."""
     layers: Sequence[Layer]
-    """The whole picture, then its patches. None without a picture, which leaves the frame blank."""
+    """The whole picture, then its patches. Empty without a picture, which leaves the frame blank."""
 
     def place(self, xywh: Floats) -> Floats:
         placed: Floats = xywh * np.tile((self.width, self.height) / self.extent, 2)
         return placed
+
+    @property
+    def smallest_crop(self) -> int:
+        return round(SIDE * _smallest_share(self.extent))
 
 
 class _Order(NamedTuple):
@@ -78,13 +84,21 @@ def embed_frames(
     return frames
 
 
-def crop_window(xywh: Floats, width: float, height: float) -> Floats:
+def usual_shape(frames: Iterable[Frame]) -> float:
+    """The width over the height that a gallery's tiles take."""
+    shapes = [frame.width / frame.height for frame in frames]
+    return round(float(np.median(shapes or [1]).clip(0.75, 2.4)), 3)
+
+
+def crop_window(xywh: Sequence[float], width: float, height: float, smallest: float) -> list[float]:
     """The square around a box that its crop shows, as xywh. templates/js/examples.js cuts the same."""
-    longer, frame = max(width, height), np.array([width, height])
-    side = min(max(xywh[2:].max() * CROP_MARGIN, longer * SMALLEST_CROP), max(min(frame), *xywh[2:] * 1.04))
-    spare = frame - side
-    corner = np.where(spare < 0, spare / 2, (xywh[:2] + (xywh[2:] - side) / 2).clip(0, spare.clip(0)))
-    return np.array([*corner, side, side])
+    x, y, w, h = xywh
+    side = min(max(w * CROP_MARGIN, h * CROP_MARGIN, smallest), max(min(width, height), w * 1.04, h * 1.04))
+
+    def corner(centre: float, spare: float) -> float:
+        return spare / 2 if spare < 0 else max(0, min(spare, centre - side / 2))
+
+    return [corner(x + w / 2, width - side), corner(y + h / 2, height - side), side, side]
 
 
 def hull(first: Floats, second: Floats) -> Floats:
@@ -102,33 +116,49 @@ def _blank_shape(dataset: Dataset, image: int, extent: Floats) -> tuple[float, f
     return float(extent[0]), float(extent[1])
 
 
+def _smallest_share(extent: Floats) -> float:
+    return min(_SMALLEST_CROP_SHARE, _SMALLEST_CROP_PIXELS / float(extent.max()))
+
+
 def _embed(picture: Picture, order: _Order) -> tuple[tuple[float, float], list[Layer]]:
     height, width = picture.shape[:2]
-    room = order.allowance * (1 - _PATCH_SHARE * min(1, len(order.details) / 4))
+    room = float(order.allowance)
+    if _scale_for(picture, room) < _PATCHED_BELOW:
+        room -= min(room * _MOST_PATCH_SHARE, len(order.details) * _BYTES_PER_PATCH)
     whole, scale = _fitted(picture, room)
     layers, left = [_layer(whole, np.array([0, 0, 1, 1]))], order.allowance - len(whole)
-    for xywh in onto_picture(order.details, order.extent, picture) if scale < 0.9 else ():
-        x, y, side, _ = crop_window(xywh, width, height)
-        if side * scale > 0.7 * _PATCH_SIDE:
+    smallest = max(width, height) * _smallest_share(np.nan_to_num(order.extent, nan=max(width, height)))
+    for xywh in onto_picture(order.details, order.extent, picture).tolist() if scale < _PATCHED_BELOW else ():
+        x, y, side, _ = crop_window(xywh, width, height, smallest)
+        if side * scale > 0.6 * _PATCH_SIDE:
             continue
         corners = np.array([x, y, x + side, y + side]).round().clip(0, (width, height) * 2)
-        patch = jpeg(shrink(crop(picture, corners), _PATCH_SIDE), quality=78)
+        patch = jpeg(shrink(crop(picture, corners), _PATCH_SIDE), _FINE_QUALITY)
         if (left := left - len(patch)) < 0:
             break
         layers.append(_layer(patch, corners / ((width, height) * 2)))
     return (width, height), layers
 
 
+def _scale_for(picture: Picture, room: float) -> float:
+    height, width = picture.shape[:2]
+    return min(_LONGEST_SIDE / max(width, height), math.sqrt(room * _PIXELS_PER_BYTE / (width * height)))
+
+
 def _fitted(picture: Picture, room: float) -> tuple[bytes, float]:
-    """The largest JPEG that fits, and its scale."""
-    longer, pixels = max(picture.shape[:2]), picture.shape[0] * picture.shape[1]
-    scale = min(_LONGEST_SIDE / longer, (room * _PIXELS_PER_BYTE / pixels) ** 0.5)
-    scale = 1 if scale > 0.85 else scale  # a slight reduction costs more sharpness than it saves bytes
+    """A JPEG that fits, and its scale."""
+    longer, scale = max(picture.shape[:2]), _scale_for(picture, room)
+    quality = _FINE_QUALITY if scale > 1.25 else _QUALITY
+    scale = (
+        1 if scale > _PATCHED_BELOW else scale
+    )  # a slight reduction costs more sharpness than it saves bytes
     while True:
-        encoded = jpeg(shrink(picture, max(1, int(longer * scale))), _QUALITY)
+        encoded = jpeg(shrink(picture, max(1, int(longer * scale))), quality)
         if len(encoded) <= room or longer * scale < 32:
             return encoded, scale
-        scale *= 0.95 * (room / len(encoded)) ** 0.65
+        if quality == _QUALITY:
+            scale *= 0.95 * (room / len(encoded)) ** 0.65
+        quality = _QUALITY
 
 
 def _layer(encoded: bytes, corners: Floats) -> Layer:

@@ -122,6 +122,12 @@ class Grouper:
             ]
             yield Group(f"track-{index}", f"{track.sequence}: track {track.id}", parts)
 
+    def errors(self) -> list[Part]:
+        return [
+            self._part("Missed", "object", self._missed, 0),
+            self._part("False alarms", "prediction", self._wrong, 0),
+        ]
+
     def classes(self) -> Iterator[Part]:
         """Only to steer the sample: the page finds a class's examples itself, at any cut."""
         counts, objects = self.analysis.evaluation.verdicts.by_class, self.analysis.evaluation.dataset.objects

@@ -13,7 +13,7 @@ from reporter.measure.counts import Counts, Status
 from reporter.measure.evaluation import Evaluation
 from reporter.measure.sweep import CUTS, cut_step
 from reporter.numerals import decimal
-from reporter.report.page.frames import CROP_MARGIN, SIDE, SMALLEST_CROP, Frame, crop_window, hull
+from reporter.report.page.frames import CROP_MARGIN, SIDE, Frame, crop_window, hull
 from reporter.report.page.words import ERROR_TYPES, MISS_REASONS
 
 Side = Literal["object", "prediction"]
@@ -84,7 +84,8 @@ class Scene:
         box = self.boxes[index]
         shown = self.boxes[[index] if box[_PARTNER] == NONE else [box[_PARTNER], index]]
         outlines = {Status(each[_STATUS]).name.lower(): _path(each[None]) for each in shown}
-        window = crop_window(hull(*shown[[0, -1], :4].astype(float)), self.frame.width, self.frame.height)
+        around, frame = hull(*shown[[0, -1], :4].astype(float)).tolist(), self.frame
+        window = crop_window(around, frame.width, frame.height, frame.smallest_crop)
         title, confidence = self.classes[box[_LABEL]], box[_CONFIDENCE]
         if side == "prediction" and confidence != NONE:
             title += f" {decimal(confidence / 1000)}"
@@ -147,13 +148,14 @@ def scene_data(scenes: Iterable[Scene], classes: Sequence[str]) -> dict[str, Any
         "classes": list(classes),
         "errorTypes": [name for name, _ in ERROR_TYPES.values()],
         "missReasons": [name for name, _ in MISS_REASONS.values()],
-        "crop": {"margin": CROP_MARGIN, "smallest": SMALLEST_CROP},
+        "cropMargin": CROP_MARGIN,
         "scenes": {
             scene.key: {
                 "picture": scene.frame.image,
                 "name": scene.frame.name,
                 "width": scene.frame.width,
                 "height": scene.frame.height,
+                "smallestCrop": scene.frame.smallest_crop,
                 "tally": tally(scene.counts, scene.sweep),
                 "rows": scene.boxes.tolist(),
             }

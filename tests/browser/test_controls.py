@@ -1,0 +1,92 @@
+"""The viewer, the galleries and the tables."""
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.reports import report_of, written
+from tests.scenes import A, B, Z, dataset_of, random_dataset
+
+
+@pytest.fixture
+def page(open_page, tmp_path):
+    objects = [(0, 0, A), (0, 1, B), (1, 0, A), (2, 1, A), (2, 1, B)]
+    predictions = [
+        (0, 0, [10, 10, 20, 16], 0.9),
+        (0, 0, B, 0.8),
+        (0, 1, Z, 0.4),
+        (1, 0, A, 0.9),
+        (1, 0, A, 0.7),
+    ]
+    return open_page(written(report_of(dataset_of(objects, predictions)), tmp_path))
+
+
+def most_errors(page):
+    tiles = page.locator("#galleries .gallery").first.locator("[data-image]:visible")
+    return tiles.evaluate_all("all => all.map(tile => Number.parseInt(tile.dataset.image))")
+
+
+def test_the_viewer_explains_a_box_on_hover_and_hides_a_kind(page):
+    page.locator("#galleries [data-image]").first.click()
+    box = page.locator("#viewer .box.tp").bounding_box()
+    page.mouse.move(box["x"] + 20, box["y"] + 20)
+    assert (
+        page.locator(".tip").inner_text()
+        == "cat\nFound (TP)\nConfidence 0.900\nIoU 0.800 with a labelled cat"
+    )
+    page.keyboard.press("ArrowUp")
+    assert (
+        "wrong class" in page.locator(".tip").inner_text()
+        or "background" in page.locator(".tip").inner_text()
+    )
+
+    page.locator("#viewer").get_by_label("FP").uncheck()
+    assert [page.locator(f"#viewer .box.{kind}").count() for kind in ("tp", "fp", "fn")] == [1, 0, 1]
+
+
+def test_the_viewer_zooms_around_the_pointer_and_pans(page):
+    page.locator("#galleries [data-image]").first.click()
+    missed = page.locator("#viewer .casing.fn").first
+    before = missed.bounding_box()
+    x, y = before["x"] + before["width"] / 2, before["y"] + before["height"] / 2
+    page.mouse.move(x, y)
+    page.mouse.wheel(0, -600)
+    page.wait_for_function("document.querySelector('#viewer svg').viewBox.baseVal.height < 3000")
+    zoomed = missed.bounding_box()
+    assert zoomed["width"] > 3 * before["width"]
+    assert zoomed["y"] + zoomed["height"] / 2 == pytest.approx(y, abs=2)
+
+    page.mouse.down()
+    page.mouse.move(x, y + 50)
+    page.mouse.up()
+    assert missed.bounding_box()["y"] == pytest.approx(zoomed["y"] + 50, abs=1)
+    page.get_by_role("button", name="Fit").click()
+    assert missed.bounding_box() == pytest.approx(before, abs=1)
+
+
+def test_galleries_filter_and_sort(page):
+    choose = page.locator("#galleries").locator
+    assert most_errors(page) == [0, 2, 1]
+    choose("[name=order]").select_option(label="misses")
+    assert most_errors(page) == [2, 0, 1]
+    choose("[name=label]").select_option(label="cat")
+    assert most_errors(page) == [0, 1]
+    choose("[name=error]").select_option(label="Duplicate")
+    assert most_errors(page) == [1]
+    page.locator("input#confidence").fill("0.75")
+    assert most_errors(page) == []
+    expect(page.get_by_text("Nothing matches.").first).to_be_visible()
+
+
+def test_tables_sort_search_and_expand(open_page, tmp_path):
+    page = open_page(written(report_of(random_dataset(1, images=40, classes=30)), tmp_path))
+    table = page.locator(".classes")
+    assert table.locator("tbody tr:visible").count() == 12
+    table.get_by_role("button", name="Show all 30").click()
+    table.get_by_role("button", name="Recall").click()
+    for cut in ("0.25", "0.8"):
+        page.locator("input#confidence").fill(cut)
+        *recalls, undefined = table.locator("[data-live=recall]").all_inner_texts()
+        assert recalls == sorted(recalls, reverse=True)
+        assert undefined == "n/a"
+    table.get_by_role("searchbox").fill("CLASS 17")
+    assert table.locator("tbody th:visible").all_inner_texts() == ["class 17"]

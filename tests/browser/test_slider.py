@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+from reporter.numerals import decimal
+from tests.browser.reports import html_of, metrics_in, report_of, shown_metrics, written
+from tests.scenes import A, dataset_of, random_dataset
+
+OWN = {"class 0": {"iou": 0.7, "confidence": 0.555}, "class 1": {"confidence": 0.1}}
+PICTURES = """all => Object.fromEntries(all.map(tile => [
+    tile.dataset.image,
+    [...tile.querySelectorAll("path")].map(path => path.getAttribute("d")).concat(tile.textContent),
+]))"""
+
+
+def following(metrics):
+    return {key: text for key, text in metrics.items() if key.startswith(("overall.", "classes."))}
+
+
+def pictures(page):
+    return page.locator("[data-follows] [data-image]").evaluate_all(PICTURES)
+
+
+@pytest.mark.parametrize(("ties", "protocol"), [(True, "coco"), (False, "voc")])
+def test_the_slider_shows_what_a_fresh_run_at_that_cut_shows(open_page, tmp_path, ties, protocol):
+    dataset = random_dataset(3, ties=ties)
+    page = open_page(written(report_of(dataset, matching={"protocol": protocol, "per_class": OWN}), tmp_path))
+    for cut in (0, 0.07, 0.3, 0.58, 1):
+        matching = {"protocol": protocol, "confidence": cut, "per_class": {"class 0": {"iou": 0.7}}}
+        fresh = open_page(written(report_of(dataset, matching=matching), tmp_path), java_script_enabled=False)
+        page.locator("input#confidence").fill(str(cut))
+        assert following(shown_metrics(page)) == following(shown_metrics(fresh))
+        moved, expected = pictures(page), pictures(fresh)
+        common = moved.keys() & expected.keys()
+        assert len(common) >= 8
+        assert {name: moved[name] for name in common} == {name: expected[name] for name in common}
+
+
+def test_it_starts_as_configured_and_resets_to_that(open_page, tmp_path):
+    report = report_of(random_dataset(3), matching={"per_class": OWN})
+    page = open_page(written(report, tmp_path))
+    before = pictures(page)
+    assert shown_metrics(page)["classes.class 0.confidence"] == "0.555"
+    assert page.locator(".slider output").inner_text() == "per class"
+
+    page.locator("input#confidence").press("ArrowRight")
+    assert shown_metrics(page)["classes.class 0.confidence"] == "0.26"
+    assert "At confidence 0.26" in page.locator("header").inner_text()
+    assert "confidence 0.10 to 0.555" in page.locator("#errors .holds").inner_text()
+
+    page.get_by_role("button", name="Reset").click()
+    assert shown_metrics(page) == metrics_in(html_of(report))
+    assert pictures(page) == before
+    assert page.locator("input#confidence").input_value() == "0.25"
+
+
+def test_a_recommended_cut_moves_the_slider_the_numbers_and_the_marks(demo, demo_page):
+    advice = demo.summary["thresholds"]["recommended"]["best_f1"]
+    demo_page.locator(".presets").get_by_role("button", name="Best F1").click()
+    assert float(demo_page.locator("input#confidence").input_value()) == advice["confidence"]
+    assert shown_metrics(demo_page)["overall.f1"] == decimal(advice["f1"])
+
+    mark = demo_page.locator("#by-cut .marker").bounding_box()
+    best = demo_page.locator("#by-cut .point").bounding_box()
+    assert mark["x"] == pytest.approx(best["x"] + best["width"] / 2, abs=1)
+    assert demo_page.locator("#by-recall .marker").inner_text() == f"{advice['confidence']:.2f}"
+
+
+def test_the_curves_show_the_chosen_class(demo, demo_page):
+    demo_page.locator("#by-cut .marker").wait_for()
+    demo_page.locator("#curve-class").select_option(label="buoy")
+    f1 = demo_page.locator("#by-cut .plot").evaluate("plot => plot.data[2].y")
+    assert f1[25] == pytest.approx(demo.summary["classes"]["buoy"]["f1"])
+    precision = demo_page.locator("#by-recall .plot").evaluate("plot => plot.data[0].y")
+    assert sum(precision) / 101 == pytest.approx(demo.summary["classes"]["buoy"]["ap"], abs=1e-3)
+
+
+def test_the_page_rounds_as_python_does(open_page, tmp_path):
+    page = open_page(written(report_of(dataset_of([(0, 0, A)], [])), tmp_path))
+    values = [*(np.arange(2001) / 2000).tolist(), *(np.arange(200) / 16).tolist(), 1e-5, 0.99999, 1234.5]
+    for digits in (2, 3):
+        shown = page.evaluate(
+            "([all, digits]) => all.map(each => page.decimal(each, digits))", [values, digits]
+        )
+        assert shown == [decimal(value, digits) for value in values]
