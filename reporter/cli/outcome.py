@@ -13,6 +13,7 @@ from reporter.errors import LoggingError
 from reporter.numerals import counted, decimal
 from reporter.report.contents import Report
 from reporter.report.summary import Summary
+from reporter.report.text import thresholds_phrase
 from reporter.tracking.links import Logged
 
 _FINDINGS = 3
@@ -80,23 +81,13 @@ def status_of(finished: Finished) -> Exit:
 
 
 def _show_numbers(summary: Summary) -> None:
-    overall, matching = summary["overall"], summary["matching"]
+    overall = summary["overall"]
 
     def line(names: dict[str, str]) -> str:
         return "   ".join(f"{title} {decimal(overall[key])}" for key, title in names.items())
 
-    cut = (
-        "with every prediction"
-        if matching["confidence"] is None
-        else f"and confidence {matching['confidence']:g}"
-    )
-    own = sum(
-        any(each[key] != matching[key] for key in ("iou", "confidence"))
-        for each in summary["classes"].values()
-    )
-    exceptions = f" (own thresholds for {counted(own, 'class', 'classes')})" if own else ""
     say(f"  {line({'map': 'mAP', 'map50': 'mAP50', 'map50_95': 'mAP50-95'})}", "bold")
-    say(f"  At IoU {matching['iou']:g} {cut}{exceptions}:")
+    say(f"  At {thresholds_phrase(summary)}:")
     say(f"  {line({'precision': 'Precision', 'recall': 'Recall', 'f1': 'F1'})}", "bold")
     say("  " + "   ".join(f"{key.upper()} {overall[key]:,}" for key in ("tp", "fp", "fn")))
 
