@@ -7,6 +7,7 @@ const charts = page.all(".chart").map((figure) => ({
   width: 0,
 }));
 const MARGIN = { l: 48, r: 10, t: 8, b: 42 };
+const PAUSE_MILLISECONDS = 700;
 let librarySource = null;
 
 const token = (name) => getComputedStyle(document.documentElement).getPropertyValue(`--${name}`);
@@ -107,9 +108,32 @@ function drawAll() {
   for (const chart of charts) draw(chart);
 }
 
+// Starting Plotly holds up the page for a moment, so it waits for a pause unless a chart is near.
+let pause = 0;
+const near = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && start(), {
+  rootMargin: "100% 0px",
+});
+const waiting = new AbortController();
+
+function postpone() {
+  clearTimeout(pause);
+  pause = setTimeout(start, PAUSE_MILLISECONDS);
+}
+
+function start() {
+  clearTimeout(pause);
+  near.disconnect();
+  waiting.abort();
+  drawInTurn();
+}
+
 page.chartLibrary.then((source) => {
   librarySource = source;
-  requestAnimationFrame(drawInTurn);
+  for (const { plot } of charts) near.observe(plot);
+  for (const type of ["input", "pointerdown", "keydown"]) {
+    addEventListener(type, postpone, { signal: waiting.signal });
+  }
+  requestAnimationFrame(postpone);
 });
 addEventListener("resize", drawInTurn);
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);

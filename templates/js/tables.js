@@ -59,6 +59,7 @@ function enhance(container) {
     search.addEventListener("input", filter);
   }
   filter();
+  container.classList.add("shortened");
 }
 
 page.all(".table").forEach(enhance);

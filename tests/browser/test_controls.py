@@ -34,10 +34,8 @@ def test_the_viewer_explains_a_box_on_hover_and_hides_a_kind(page):
         == "cat\nFound (TP)\nConfidence 0.900\nIoU 0.800 with a labelled cat"
     )
     page.keyboard.press("ArrowUp")
-    assert (
-        "wrong class" in page.locator(".tip").inner_text()
-        or "background" in page.locator(".tip").inner_text()
-    )
+    page.keyboard.press("ArrowUp")
+    assert "False alarm (FP): wrong class" in page.locator(".tip").inner_text()
 
     page.locator("#viewer").get_by_label("FP").uncheck()
     assert [page.locator(f"#viewer .box.{kind}").count() for kind in ("tp", "fp", "fn")] == [1, 0, 1]

@@ -53,7 +53,7 @@ def test_a_finding_opens_the_crops_beside_it_and_more(demo, demo_page):
     for index in range(len(demo.summary["findings"])):
         finding = demo_page.locator(".findings > li").nth(index)
         beside = finding.locator(".crop").evaluate_all(drawing)
-        finding.get_by_role("button", name="See").click()
+        finding.locator(".more-examples").click()
         inside = demo_page.locator("#examples .crop").evaluate_all(drawing)
         assert len(inside) > len(beside) == 4
         assert inside[:4] == [[text, pytest.approx(side, abs=1)] for text, side in beside]

@@ -91,8 +91,9 @@ def test_the_size_is_bounded_with_many_classes_boxes_and_pictures(tmp_path):
     rng = np.random.default_rng(0)
 
     def boxes(image, count, *score):
-        places = zip(rng.integers(1203, size=count), rng.uniform(1, 150, (count, 4)), strict=True)
-        return [(image, label, xywh, *score) for label, xywh in places]
+        xywh = rng.uniform(1, (280, 280, 12, 12), (count, 4))
+        places = zip(rng.integers(1203, size=count), xywh, strict=True)
+        return [(image, label, box, *score) for label, box in places]
 
     sizes = [10_000, *[60] * 399]
     objects = [box for image, count in enumerate(sizes) for box in boxes(image, count + image % 7)]

@@ -49,7 +49,8 @@ class Matrix:
 
 
 def confused_pairs(confusion: Confusion, classes: Sequence[str], objects: Ints) -> list[Cell]:
-    labels, pairs = np.arange(len(classes) + 1), []
+    labels = np.arange(len(classes) + 1)
+    pairs: list[Cell] = []
     for index in np.flatnonzero(_between_classes(confusion, len(classes)))[:_MOST_PAIRS]:
         true, predicted, count = (
             confusion.true[index],

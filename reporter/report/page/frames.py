@@ -149,9 +149,8 @@ def _fitted(picture: Picture, room: float) -> tuple[bytes, float]:
     """A JPEG that fits, and its scale."""
     longer, scale = max(picture.shape[:2]), _scale_for(picture, room)
     quality = _FINE_QUALITY if scale > 1.25 else _QUALITY
-    scale = (
-        1 if scale > _PATCHED_BELOW else scale
-    )  # a slight reduction costs more sharpness than it saves bytes
+    # A slight reduction costs more sharpness than it saves bytes.
+    scale = 1 if scale > _PATCHED_BELOW else scale
     while True:
         encoded = jpeg(shrink(picture, max(1, int(longer * scale))), quality)
         if len(encoded) <= room or longer * scale < 32:

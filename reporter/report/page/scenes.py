@@ -119,7 +119,9 @@ def build_scenes(
     """
     dataset = evaluation.dataset
     starts = [boxes.image_starts(len(dataset.images)) for boxes in (dataset.objects, dataset.predictions)]
-    rows = {image: [np.arange(*each[image : image + 2]) for each in starts] for image in frames}
+    rows: dict[int, list[Ints]] = {
+        image: [np.arange(*each[image : image + 2]) for each in starts] for image in frames
+    }
     most = _fair_share(np.array([len(a) + len(b) for a, b in rows.values()], int), most_boxes)
     scenes = {}
     for image, frame in frames.items():
