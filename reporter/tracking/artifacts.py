@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import mkdtemp
 from typing import TYPE_CHECKING
 
 from reporter.report.manifest import MANIFEST, read_manifest, write_manifest
@@ -69,8 +70,7 @@ class Uploader:
         wanted = posixpath.basename(artifact_path(self.prefix, name))
         if source.name == wanted:
             return source
-        (self.scratch / "renamed").mkdir(exist_ok=True)
-        return Path(shutil.copyfile(source, self.scratch / "renamed" / wanted))
+        return shutil.copyfile(source, Path(mkdtemp(dir=self.scratch), wanted))
 
     def _put(self, name: str, source: Path) -> None:
         parent = posixpath.dirname(artifact_path(self.prefix, name)) or None

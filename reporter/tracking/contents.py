@@ -1,6 +1,5 @@
 """Reads from a finished output folder what there is to log."""
 
-import hashlib
 import json
 from dataclasses import dataclass
 from pathlib import Path
@@ -9,6 +8,7 @@ from typing import Any
 from reporter.config.yaml_text import read_yaml
 from reporter.errors import InputError
 from reporter.report.manifest import MANIFEST, finished_files
+from reporter.report.overlay_names import name_digest
 from reporter.report.showcase import SHOWCASE, Showcase, read_showcase
 from reporter.report.summary import Summary
 
@@ -38,7 +38,7 @@ def read_contents(folder: Path) -> Contents:
         contents = Contents(
             folder,
             files,
-            hashlib.sha256(written.encode(errors="surrogatepass")).hexdigest()[:16],
+            name_digest(written),
             parsed("summary.json"),
             parsed("compare.json"),
             read_yaml(folder / "config.yaml") if "config.yaml" in files else {},

@@ -43,14 +43,16 @@ def tags(contents: Contents) -> dict[str, str]:
 def top_points(contents: Contents) -> list[str]:
     failed = _failed_gates(contents)
     return [
-        *([_headline(contents.summary["overall"])] if contents.summary else []),
         *([f"Failed gates: {', '.join(failed)}."] if failed else []),
         *([contents.comparison["sentence"]] if contents.comparison else []),
         *(finding["text"] for finding in contents.summary.get("findings", [])[:_TOP_FINDINGS]),
     ]
 
 
-def _headline(overall: Summary) -> str:
+def headline(contents: Contents) -> str:
+    if not contents.summary:
+        return run_name(contents)
+    overall = contents.summary["overall"]
     titles = {"map50_95": "mAP50-95", "precision": "precision", "recall": "recall", "f1": "F1"}
     return ", ".join(f"{title} {decimal(overall[key])}" for key, title in titles.items())
 

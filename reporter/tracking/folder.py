@@ -6,7 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from reporter.config.settings import MlflowSettings
-from reporter.report.showcase import ValidationSet
+from reporter.report.showcase import SHOWCASE_INDEX, ValidationSet
 from reporter.tracking import facts
 from reporter.tracking.artifacts import Uploader
 from reporter.tracking.connection import Store, connected
@@ -46,7 +46,7 @@ def log_folder(folder: Path, settings: MlflowSettings, workers: Workers) -> Logg
             tables, file_notes = _log_files(uploader, contents)
             _point_to_files(store, run, contents, settings.prefix, tables)
             _attach(uploader, contents, model)
-        return logged(store, run, page, notes + file_notes)
+        return logged(store, run, page, notes + file_notes, pictures=SHOWCASE_INDEX in contents.files)
 
 
 def _page(contents: Contents) -> str:
@@ -93,7 +93,7 @@ def _log_files(uploader: Uploader, contents: Contents) -> tuple[list[str] | None
         uploader.add({name: contents.folder / source for name, source in _COMPARISON_FILES.items()})
         return None, ()
     files = {name: contents.folder / name for name in chosen_files(contents)}
-    tables = write_tables(contents, files, uploader.prefix, uploader.scratch)
+    tables = write_tables(contents.summary, files, uploader.prefix, uploader.scratch)
     return list(tables), uploader.replace_all(files | tables)
 
 
@@ -120,4 +120,5 @@ def _attach(uploader: Uploader, contents: Contents, model: Model) -> None:
 def _description(before: str | None, run: "Run", contents: Contents, prefix: str) -> str:
     subject, title = (prefix, "report") if contents.summary else (f"{prefix}/compare", "comparison")
     link = run_link(run, artifact_path(prefix, _page(contents)))
-    return described(before, subject, f"Open the {prefix} {title}", link, facts.top_points(contents))
+    headline, points = facts.headline(contents), facts.top_points(contents)
+    return described(before, subject, f"Open the {prefix} {title}", link, headline, points)

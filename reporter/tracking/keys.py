@@ -1,12 +1,12 @@
 """Turns a summary into MLflow's metric keys. The text before a key's last slash is its chart section."""
 
-import hashlib
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from reporter.report.overlay_names import name_digest
 from reporter.report.summary import Summary
 
 Values = dict[str, float | None]
@@ -17,6 +17,13 @@ CLASS_MEASURES = ("ap", "recall", "precision", "f1", "ap50_95", "fp", "fn")
 """With many classes, those after the first four give way."""
 _FEWEST_MEASURES = 4
 _LONGEST_PART = 120
+# Short, as a chart's title is its whole key, cut off at the card's edge.
+_CURVES = {
+    "pr": "precision_by_recall",
+    "f1": "f1_by_confidence",
+    "precision": "precision_by_confidence",
+    "recall": "recall_by_confidence",
+}
 
 
 def key_part(name: str, *, marked: bool = False) -> str:
@@ -24,7 +31,7 @@ def key_part(name: str, *, marked: bool = False) -> str:
     words = re.sub(r"[^\w .-]+", "_", unicodedata.normalize("NFC", name))[:_LONGEST_PART].strip(" .")
     if name and words == name and not marked:
         return name
-    return f"{words}_{hashlib.sha256(name.encode(errors='surrogatepass')).hexdigest()[:8]}"
+    return f"{words}_{name_digest(name)[:8]}"
 
 
 def summary_values(summary: Summary) -> Values:
@@ -34,7 +41,7 @@ def summary_values(summary: Summary) -> Values:
         **_section("coco", summary["coco"].items()),
         **_section("error_count", _column(errors, "count")),
         **_section("error_ap_gain", _column(errors, "ap_gain")),
-        **_section("recall_by_size", _in_order(_column(sizes, "recall"))),
+        **_section("size_recall", ((_sortable(size), row["recall"]) for size, row in sizes.items())),
         **_class_values(summary["classes"]),
     }
 
@@ -47,7 +54,8 @@ def change_values(comparison: Summary) -> Values:
 
 def curve_values(summary: Summary) -> dict[str, list[float | None]]:
     """A value for each whole percent, which MLflow takes as the step."""
-    return {f"curves/{name}_percent": values for name, values in (summary.get("curves") or {}).items()}
+    curves = summary.get("curves")
+    return {f"curves/{key}": curves[name] for key, name in _CURVES.items()} if curves else {}
 
 
 def _class_values(classes: Mapping[str, Summary]) -> Values:
@@ -72,11 +80,10 @@ def _column(rows: Mapping[str, Summary], column: str) -> list[tuple[str, Any]]:
     return [(name, row[column]) for name, row in rows.items()]
 
 
-def _in_order(values: list[tuple[str, Any]]) -> list[tuple[str, Any]]:
-    """Numbered, as MLflow sorts its charts as text."""
-    return [
-        (f"{place} {name.replace('%', ' percent')}", value) for place, (name, value) in enumerate(values, 1)
-    ]
+def _sortable(size: str) -> str:
+    """`under 16 px` as `000-016 px`, since MLflow sorts its charts as text."""
+    span = size.replace("under ", "0-").replace(" to ", "-").replace("%", " percent")
+    return re.sub(r"\d+", lambda number: number[0].zfill(3), span)
 
 
 def _section(section: str, values: Iterable[tuple[str, Any]]) -> Values:

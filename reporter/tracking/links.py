@@ -30,7 +30,9 @@ def run_link(run: "Run", artifact: str | None) -> str:
     return f"{_runs(run)}/{run.info.run_id}{page}?{_VIEW}"
 
 
-def logged(store: Store, run: "Run", report: str | None, notes: tuple[str, ...] = ()) -> Logged:
+def logged(
+    store: Store, run: "Run", report: str | None, notes: tuple[str, ...] = (), *, pictures: bool = False
+) -> Logged:
     uri = without_secrets(store.uri)
     lines = [f"Logged to MLflow run {run.info.run_id}.", *notes]
     if uri.startswith("databricks"):  # its workspace's address is not in the URI
@@ -49,7 +51,9 @@ def logged(store: Store, run: "Run", report: str | None, notes: tuple[str, ...] 
         )
         lines.append(f"  Start its UI:  {command_line(*serve)}")
     lines.append(f"  This run:      {site}/{run_link(run, report)}")
-    lines.append(f"  All runs:      {site}/{_runs(run)}?{_VIEW}&compareRunsMode=CHART")
+    lines.append(f"  All, charted:  {site}/{_runs(run)}?{_VIEW}&compareRunsMode=CHART")
+    if pictures:
+        lines.append(f"  Side by side:  {site}/{_runs(run)}?{_VIEW}&compareRunsMode=ARTIFACT")
     return Logged(run.info.run_id, lines)
 
 

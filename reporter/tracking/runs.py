@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 
 DEFAULT_EXPERIMENT = "detection-diagnosis"
 _CLOSING_SECONDS = 3
+_COLOUR = "mlflow.runColor"
+_COLOURS = ("#e69f00", "#0072b2", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#6a3d9a", "#7f7f7f")
 
 
 def with_active_run(settings: MlflowSettings) -> MlflowSettings:
@@ -102,7 +104,15 @@ def _own_run(store: Store, settings: MlflowSettings, name: str, origin: str | No
         tags[key] = origin
         for earlier in store.client.search_runs([experiment.experiment_id], f"tags.`{key}` = '{origin}'"):
             return earlier
+    tags[_COLOUR] = _next_colour(store, experiment)
     return store.client.create_run(experiment.experiment_id, tags=tags, run_name=name)
+
+
+def _next_colour(store: Store, experiment: "Experiment") -> str:
+    """The UI would pick one at random, and often draws two runs in a row alike."""
+    newest = store.client.search_runs([experiment.experiment_id], max_results=1)
+    last = newest[0].data.tags.get(_COLOUR) if newest else None
+    return _COLOURS[(_COLOURS.index(last) + 1) % len(_COLOURS) if last in _COLOURS else 0]
 
 
 def _experiment(store: Store, name: str | None) -> "Experiment":

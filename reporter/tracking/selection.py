@@ -1,8 +1,11 @@
 """Chooses the files that a run gets, and where. However large the folder, its pictures are bounded."""
 
 import itertools
+import re
 from collections import defaultdict
+from pathlib import PurePosixPath
 
+from reporter.report.overlay_names import name_digest
 from reporter.tracking.contents import Contents
 
 MOST_PICTURES = 240
@@ -14,7 +17,13 @@ _TOP_LEVEL = {"report.html": ".html", "summary.md": ".md"}
 
 
 def artifact_path(prefix: str, name: str) -> str:
-    return prefix + _TOP_LEVEL.get(name, f"/{name}")
+    return prefix + _TOP_LEVEL.get(name, "/" + "/".join(map(_safe_in_urls, name.split("/"))))
+
+
+def _safe_in_urls(part: str) -> str:
+    """A server reads a path as a URL: it refuses some of these marks, and decodes or cuts at others."""
+    safe = PurePosixPath(re.sub(r"[#%?;&+]", "_", part))
+    return part if safe.name == part else f"{safe.stem}-{name_digest(part)}{safe.suffix}"
 
 
 def chosen_files(contents: Contents) -> list[str]:

@@ -1,47 +1,59 @@
 """The tables that MLflow's Evaluation view joins across runs. `log_table` would append to the last ones."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
 from reporter.report.showcase import SHOWCASE_INDEX
-from reporter.tracking.contents import Contents
+from reporter.report.summary import Summary
 from reporter.tracking.selection import artifact_path
 
 TABLES_TAG = "mlflow.loggedArtifacts"
 _OVERLAYS, _CLASSES = "overlays.json", "classes.json"
+_TABLES = (_OVERLAYS, _CLASSES)
+"""The view opens on the first."""
+_THUMBNAIL = (686, 348)
+"""Twice a cell of the view, which cuts the top and bottom off any taller picture."""
 
 
-def write_tables(
-    contents: Contents, uploaded: Collection[str], prefix: str, scratch: Path
-) -> dict[str, Path]:
-    """By name. The view opens on the first."""
-    tables = {
-        _OVERLAYS: _overlay_rows(contents, uploaded, prefix),
-        _CLASSES: [{"class": name, **row} for name, row in contents.summary["classes"].items()],
-    }
-    for name, rows in tables.items():
+def write_tables(summary: Summary, files: Mapping[str, Path], prefix: str, scratch: Path) -> dict[str, Path]:
+    """Given the files to upload by name, writes the tables and their thumbnails, and returns those alike."""
+    index = json.loads(files[SHOWCASE_INDEX].read_bytes()) if SHOWCASE_INDEX in files else {}
+    (scratch / "thumbnails").mkdir()
+    written, overlays = [], []
+    for number, (image, name) in enumerate(index.items()):
+        if name in files:
+            written.append(thumbnail := f"thumbnails/{number}.jpg")
+            _write_thumbnail(files[name], scratch / thumbnail)
+            whole, small = artifact_path(prefix, name), artifact_path(prefix, thumbnail)
+            # With a column of numbers beside the pictures, the view would open on the numbers.
+            cell = {"type": "image", "filepath": whole, "compressed_filepath": small}
+            overlays.append({"image": image, "overlay": cell})
+    classes = [{"class": name, **row} for name, row in summary["classes"].items()]
+    for name, rows in ((_OVERLAYS, overlays), (_CLASSES, classes)):
         if rows:
-            table = {"columns": list(rows[0]), "data": [list(row.values()) for row in rows]}
-            (scratch / name).write_text(json.dumps(table), encoding="ascii")
-    return {name: scratch / name for name, rows in tables.items() if rows}
+            written.append(name)
+            _write_table(rows, scratch / name)
+    return {name: scratch / name for name in written}
 
 
-def tables_tag(before: str | None, prefix: str, names: Collection[str]) -> str:
+def tables_tag(before: str | None, prefix: str, uploaded: Collection[str]) -> str:
     """Other tools list their tables in the same tag."""
-    ours = [artifact_path(prefix, name) for name in (_OVERLAYS, _CLASSES)]
-    others = [entry for entry in json.loads(before or "[]") if entry.get("path") not in ours]
-    return json.dumps([*others, *({"path": artifact_path(prefix, name), "type": "table"} for name in names)])
+    paths = {artifact_path(prefix, name): name for name in _TABLES}
+    others = [entry for entry in json.loads(before or "[]") if entry.get("path") not in paths]
+    return json.dumps(others + [{"path": path, "type": "table"} for path in paths if paths[path] in uploaded])
 
 
-def _overlay_rows(contents: Contents, uploaded: Collection[str], prefix: str) -> list[dict[str, Any]]:
-    """With a column of numbers beside the pictures, the view would open on the numbers."""
-    if SHOWCASE_INDEX not in uploaded:
-        return []
-    index = json.loads((contents.folder / SHOWCASE_INDEX).read_bytes())
-    paths = {image: artifact_path(prefix, name) for image, name in index.items() if name in uploaded}
-    return [
-        {"image": image, "overlay": {"type": "image", "filepath": path, "compressed_filepath": path}}
-        for image, path in paths.items()
-    ]
+def _write_table(rows: list[dict[str, Any]], path: Path) -> None:
+    table = {"columns": list(rows[0]), "data": [list(row.values()) for row in rows]}
+    path.write_text(json.dumps(table), encoding="ascii")
+
+
+def _write_thumbnail(source: Path, target: Path) -> None:
+    from PIL import ImageOps
+    from PIL.JpegImagePlugin import JpegImageFile
+
+    with JpegImageFile(source) as picture:
+        picture.draft("RGB", _THUMBNAIL)
+        ImageOps.pad(picture, _THUMBNAIL, color="#202020").save(target, quality=85)

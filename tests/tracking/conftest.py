@@ -43,7 +43,7 @@ class Tracker:
         }
 
     def text(self, run_id, path):
-        return Path(self.client.download_artifacts(run_id, path, ".")).read_text(encoding="utf-8")
+        return Path(self.client.download_artifacts(run_id, path, ".")).read_text("utf-8", "replace")
 
 
 @pytest.fixture

@@ -2,6 +2,8 @@
 
 import json
 
+from PIL import Image
+
 from reporter.api.pipeline import build_report
 from reporter.config.dump import settings_yaml
 from reporter.config.load import load_settings
@@ -29,13 +31,13 @@ def write_folder(folder, dataset=GOOD, *overrides, overlays=("a", "b"), shown=No
         "summary.json": as_json(report.summary),
         "config.yaml": settings_yaml(report.settings),
         "tables/objects.parquet": "objects",
-        "showcase/x.jpg": "x",
         SHOWCASE_INDEX: json.dumps({"x.png": "showcase/x.jpg"}),
         **dict.fromkeys(paths.values(), "picture"),
     }
 
     def write(draft):
         write_texts(draft, files)
+        Image.new("RGB", (40, 60)).save(draft / "showcase/x.jpg")
         write_showcase(report, paths if shown is None else shown, paths, draft)
 
     with output_folder(folder, report.name, write):

@@ -2,6 +2,7 @@
 
 import json
 import math
+import os
 
 import pytest
 
@@ -30,8 +31,8 @@ def test_a_new_run_holds_the_numbers_settings_and_our_files(tracker, folder):
     assert "diagnosis/coco/ap_large" not in metrics  # undefined
     assert metrics["diagnosis/error_count/background"] == 1
     assert metrics["diagnosis/class_recall/cat"] == 0.5
-    assert metrics["diagnosis/recall_by_size/2 16 to 32 px"] == pytest.approx(2 / 3)
-    curve = sorted(tracker.history(run_id, "diagnosis/curves/precision_by_recall_percent"))
+    assert metrics["diagnosis/size_recall/016-032 px"] == pytest.approx(2 / 3)
+    curve = sorted(tracker.history(run_id, "diagnosis/curves/pr"))
     assert curve == list(enumerate(summary["curves"]["precision_by_recall"]))
     assert run.data.params["diagnosis/matching.iou"] == "0.5"
     assert run.data.tags["team"] == "vision"
@@ -40,7 +41,7 @@ def test_a_new_run_holds_the_numbers_settings_and_our_files(tracker, folder):
     )
     assert tracker.text(run_id, "diagnosis.html") == "<h1>trial</h1>"
     assert tracker.text(run_id, "diagnosis.md") == "# trial"
-    rest = {*finished_files(folder), "manifest.json", "overlays.json", "classes.json"} - {
+    rest = {*finished_files(folder), "manifest.json", "overlays.json", "classes.json", "thumbnails/0.jpg"} - {
         "report.html",
         "summary.md",
     }
@@ -69,6 +70,15 @@ def test_any_class_name_logs_and_stays_distinct(tracker, tmp_path):
     assert [row[0] for row in table["data"]] == names
 
 
+def test_any_image_name_uploads_and_is_replaced(tracker, folder):
+    names = ["a b", "50%", "a%20b", "a%2Fb", "#1", "why?", "a+b", "a&b=c", "行人", "sub/a..b", "a;b"]
+    names = [name for name in names if os.name != "nt" or "?" not in name]
+    run_id = tracker.log(write_folder(folder, overlays=names)).info.run_id
+    assert len(tracker.files(run_id, "diagnosis/overlays")) == len(names)
+    tracker.log(write_folder(folder, overlays=["new"]), run_id=run_id)
+    assert tracker.files(run_id, "diagnosis/overlays") == {"diagnosis/overlays/new.jpg"}
+
+
 @pytest.mark.parametrize("status", ["RUNNING", "FAILED"])
 def test_a_training_run_keeps_all_that_is_its_own(tracker, folder, status):
     theirs = {"path": "theirs.json", "type": "table"}
@@ -90,11 +100,13 @@ def test_logging_a_folder_twice_doubles_nothing(tracker, folder):
     assert second.data.tags == first.data.tags
     assert len(second.inputs.dataset_inputs) == 1
     assert len(tracker.history(first.info.run_id, "diagnosis/recall")) == 1
-    assert len(tracker.history(first.info.run_id, "diagnosis/curves/f1_by_confidence_percent")) == 101
+    assert len(tracker.history(first.info.run_id, "diagnosis/curves/f1")) == 101
 
 
-def test_a_new_report_in_the_same_folder_is_a_new_run(tracker, folder):
-    assert tracker.log(folder).info.run_id != tracker.log(write_folder(folder, POOR)).info.run_id
+def test_a_new_report_in_the_same_folder_is_a_new_run_in_another_colour(tracker, folder):
+    first, second = tracker.log(folder), tracker.log(write_folder(folder, POOR))
+    assert first.info.run_id != second.info.run_id
+    assert first.data.tags["mlflow.runColor"] != second.data.tags["mlflow.runColor"]
 
 
 def test_another_report_replaces_the_first_and_leaves_nothing_stale(tracker, folder):
@@ -149,7 +161,8 @@ def test_only_the_shown_overlays_go_and_those_are_bounded(tmp_path, monkeypatch)
 
     assert overlays([399, 5]) == ["overlays/399.jpg", "overlays/5.jpg"]
     assert len(overlays(range(400))) == selection.MOST_PICTURES - 1
-    monkeypatch.setattr(selection, "MOST_PICTURE_BYTES", 3 * len("picture"))
+    showcase = (tmp_path / "all/showcase/x.jpg").stat().st_size
+    monkeypatch.setattr(selection, "MOST_PICTURE_BYTES", showcase + 2 * len("picture"))
     assert len(overlays(range(400))) == 2
 
 
