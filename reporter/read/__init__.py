@@ -1,14 +1,13 @@
 """Users' files to a `Dataset`: each format gives a `Side`, and `join` makes one data set of two."""
 
-from reporter.boxes.dataset import Dataset
 from reporter.config.settings import DataSettings
 from reporter.errors import InputError
-from reporter.read.join import join
+from reporter.read.join import Joined, join
 from reporter.read.recognise import read_predictions, read_truth
 from reporter.workers import Workers
 
 
-def read_dataset(data: DataSettings, workers: Workers) -> Dataset:
+def read_dataset(data: DataSettings, workers: Workers) -> Joined:
     if data.ground_truth is None or data.predictions is None:
         missing = "ground_truth" if data.ground_truth is None else "predictions"
         raise InputError(

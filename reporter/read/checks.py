@@ -19,11 +19,11 @@ def checked(side: Side, role: Role) -> Side:
     xywh = side.xywh
     if len(side) and not (xywh.min() >= -limits.COORDINATE and xywh.max() <= limits.COORDINATE):
         _refuse_boxes(
-            side, ~(np.abs(xywh) <= limits.COORDINATE).all(axis=1), "is not finite, or is too large"
+            side, ~(np.abs(xywh).max(axis=1) <= limits.COORDINATE), "is not finite, or is too large"
         )
     if not side.misfit and min(xywh[:, 2].min(initial=0), xywh[:, 3].min(initial=0)) < 0:
         cure = f" If the columns are in another order, set {role.value}." if side.layout else ""
-        _refuse_boxes(side, (xywh[:, 2:] < 0).any(axis=1), "has inverted corners, or a negative size", cure)
+        _refuse_boxes(side, xywh[:, 2:].min(axis=1) < 0, "has inverted corners, or a negative size", cure)
     if side.confidence is not None:
         refuse_rows(
             side.source,
@@ -55,8 +55,9 @@ def _refuse_past_limits(side: Side) -> None:
         len(side) > limits.BOXES_PER_IMAGE
         and (counts := np.bincount(side.image)).max() > limits.BOXES_PER_IMAGE
     ):
+        name = side.images.names[int(counts.argmax())]
         raise InputError(
-            f"{side.source}: '{side.images.names[counts.argmax()]}' has {counts.max():,} boxes, and the limit "
+            f"{side.source}: '{name}' has {counts.max():,} boxes, and the limit "
             f"is {limits.BOXES_PER_IMAGE:,} an image. Drop the least confident, or cut the image into tiles."
         )
 

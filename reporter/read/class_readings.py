@@ -38,25 +38,26 @@ def readings_of_ids(
     by_id = {id: names[n] for n in real if (id := truth.ids[n]) is not None}
     is_coco = truth.numbering == "category id"
     has_gaps = not truth.declared and not is_coco  # a class without labels may be missing
+    from_0, from_1 = (numbering in (kind, "any") for kind in ("index", "index from 1"))
     if order is not None and (is_coco or not by_id):
-        yield Reading("positions in data.classes", order, numbering == "index")
-        yield Reading("positions in data.classes, from 1", _shifted(order, 1), numbering == "index from 1")
+        yield Reading("positions in data.classes", order, from_0)
+        yield Reading("positions in data.classes, from 1", _shifted(order, 1), from_1)
+        from_0 = from_1 = False
     elif not by_id:
-        listed = dict(enumerate(names))
-        yield Reading("the classes in alphabetical order", listed, needs_evidence=len(names) > 1)
-        yield Reading("the classes in alphabetical order, from 1", _shifted(listed, 1), False, len(names) > 1)
+        listed, is_guess = dict(enumerate(names)), len(names) > 1
+        yield Reading("the classes in alphabetical order", listed, needs_evidence=is_guess)
+        yield Reading("the classes in alphabetical order, from 1", _shifted(listed, 1), False, is_guess)
     if by_id:
-        in_order = dict(enumerate(by_id[id] for id in sorted(by_id)))
-        is_same = numbering == ("category id" if is_coco else "index")
-        is_counted = has_gaps or min(by_id) == 0 or list(by_id) == list(range(len(by_id)))
-        yield Reading("the labels' own ids", by_id, is_same and (is_coco or is_counted))
-        one_more = numbering == "index from 1" and is_counted and not is_coco
-        yield Reading("the labels' ids plus 1", _shifted(by_id, 1), one_more)
+        is_index = not is_coco and (has_gaps or min(by_id) == 0)
+        is_own = numbering in ("category id", "any") or (from_0 and is_index)
+        yield Reading("the labels' own ids", by_id, is_own)
+        yield Reading("the labels' ids plus 1", _shifted(by_id, 1), from_1 and is_index)
         if not has_gaps:
+            in_order = dict(enumerate(by_id[id] for id in sorted(by_id)))
             is_91 = sorted(by_id) == COCO_IDS
             how = "COCO's 80 classes, against the labels' 91 ids" if is_91 else "the labels' classes from 0"
-            yield Reading(how, in_order, numbering == "index" and order is None)
-            yield Reading("the labels' classes from 1", _shifted(in_order, 1), numbering == "index from 1")
+            yield Reading(how, in_order, from_0)
+            yield Reading("the labels' classes from 1", _shifted(in_order, 1), from_1)
         yield Reading("the labels' ids minus 1", _shifted(by_id, -1))
         yield from _between_80_and_91(by_id, has_gaps)
     yield from _coco_models(names)

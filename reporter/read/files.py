@@ -2,6 +2,7 @@
 
 import codecs
 import os
+from collections import deque
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -77,18 +78,21 @@ def list_files(folder: Path, suffixes: Collection[str]) -> list[str]:
     """Sorted paths below the folder, with '/'. Hidden files and archivers' clutter are left out."""
     endings = tuple(suffixes)
     names: list[str] = []
-    pending = [(folder, "", frozenset[Path]())]
+    pending, seen = deque([(folder, "")]), set()
     while pending:
-        current, prefix, above = pending.pop()
-        if (real := current.resolve()) in above:  # a link that leads in a circle
+        current, prefix = pending.popleft()
+        if (real := current.resolve()) in seen:  # links may lead in a circle
             continue
+        if real == real.parent:
+            raise InputError(f"{current}: a path leads to the top of the disk. Name the data's own folder.")
+        seen.add(real)
         with opening(current), os.scandir(current) as entries:
             for entry in entries:
                 name = entry.name
                 if name[0] == "." or name in _CLUTTER:
                     continue
                 if entry.is_dir():
-                    pending.append((current / name, f"{prefix}{name}/", above | {real}))
+                    pending.append((current / name, f"{prefix}{name}/"))
                 elif name.lower().endswith(endings) and entry.is_file():
                     names.append(prefix + name)
     return sorted(names)

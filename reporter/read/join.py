@@ -1,8 +1,8 @@
 """Makes one data set of two sides, whether they come from files or from memory."""
 
 from collections import Counter
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TypeVar
 
@@ -29,13 +29,25 @@ from reporter.workers import Workers
 _Boxes = TypeVar("_Boxes", bound=Boxes)
 
 
-def join(truth: Side, predicted: Side, data: DataSettings, workers: Workers) -> Dataset:
+@dataclass(frozen=True)
+class Joined(Dataset):
+    """Also how each side spells each class, as ids or names, for `reporter check`."""
+
+    in_labels: Mapping[str, str] = field(default_factory=dict)
+    in_predictions: Mapping[str, str] = field(default_factory=dict)
+
+
+def join(truth: Side, predicted: Side, data: DataSettings, workers: Workers) -> Joined:
     """Of `data` it uses images, image_size, classes, prediction_classes and metadata."""
     truth, predicted = checks.checked(truth, Role.TRUTH), checks.checked(predicted, Role.PREDICTIONS)
     truth = with_pictures(_with_safe_names(truth), data.images, workers)
     if not len(truth.images):
         raise InputError(f"{truth.source}: the ground truth holds no image. Is this the right file or split?")
-    truth, paired = pair_images(truth, predicted)
+    images = pair_images(truth, predicted)
+    truth, paired = images.truth, images.index
+    if predicted.classes.numbering == "category id" and not images.by_id:
+        # Whoever wrote these did not know the annotation file's image ids, nor then its category ids.
+        predicted = replace(predicted, classes=replace(predicted.classes, numbering="any"))
     truth = _with_all_sizes(truth, predicted, paired, data.image_size)
     size = truth.images.sizes()
     if not truth.misfit and not predicted.misfit:
@@ -84,13 +96,13 @@ def _refuse_mixed_units(truth: Side, predicted: Side, paired: Ints) -> None:
     if len(images := images[unknown[images]]):
         fractions, pixels = ("labels", "predictions") if truth.fractional else ("predictions", "labels")
         raise InputError(
-            f"{truth.source}: the {fractions} are fractions of the image and the {pixels} are pixels, but the "
-            f"size of {counted(len(images), 'image')} is unknown, as the picture is missing or broken: "
+            f"{truth.source}: the {fractions} are fractions of the image and the {pixels} are pixels, but "
+            f"the size of {counted(len(images), 'image')} is unknown, as the picture is missing or broken: "
             f"{examples(truth.images.names[n] for n in images)}. Set data.images, or data.image_size."
         )
 
 
-def _assembled(truth: Side, predicted: Side, classes: ClassMap, given: Sequence[str]) -> Dataset:
+def _assembled(truth: Side, predicted: Side, classes: ClassMap, given: Sequence[str]) -> Joined:
     listed = classes.truth if truth.classes.declared else [*given, *classes.truth]
     names = list(dict.fromkeys([*listed, *classes.predicted.values()]))
     position = {name: index for index, name in enumerate(names)}
@@ -132,7 +144,16 @@ def _assembled(truth: Side, predicted: Side, classes: ClassMap, given: Sequence[
     ]
     warnings += [*predicted.warnings, *checks.prediction_warnings(objects, predictions)]
     notes += [*truth.notes, *predicted.notes, *classes.notes]
-    return Dataset(images, names, objects, predictions, coverage, notes, warnings)
+    spellings = _spellings(truth, dict(enumerate(classes.truth))), _spellings(predicted, classes.predicted)
+    return Joined(images, names, objects, predictions, coverage, notes, warnings, *spellings)
+
+
+def _spellings(side: Side, names: Mapping[int, str]) -> dict[str, str]:
+    spelled: dict[str, list[str]] = {}
+    for label, name in names.items():
+        id = side.classes.ids[label]
+        spelled.setdefault(name, []).append((side.classes.names[label] or "any") if id is None else str(id))
+    return {name: ", ".join(keys) for name, keys in spelled.items()}
 
 
 def _images(truth: Side, predicted: Side) -> Images:
@@ -155,7 +176,7 @@ def _unique(names: Sequence[str]) -> Sequence[str]:
     return list(unique)
 
 
-def _in_order(dataset: Dataset, listed: ImageList) -> Dataset:
+def _in_order(dataset: Joined, listed: ImageList) -> Joined:
     """Puts the images in their final order, and the boxes in the order of their images."""
     images, objects = dataset.images, dataset.objects.grouped_by_image()
     frames = infer_frames(images.names, objects) if images.frame is None else None
@@ -173,10 +194,10 @@ def _in_order(dataset: Dataset, listed: ImageList) -> Dataset:
 
     images = replace(
         images,
-        names=[images.names[n] for n in order],
+        names=[images.names[n] for n in order.tolist()],
         size=images.size[order],
         fractional=images.fractional[order],
-        sequence=images.sequence and [images.sequence[n] for n in order],
+        sequence=images.sequence and [images.sequence[n] for n in order.tolist()],
         frame=None if images.frame is None else images.frame[order],
     )
     coverage = dataset.coverage and replace(dataset.coverage, image=place[dataset.coverage.image])
@@ -198,7 +219,7 @@ def _name_order(images: Images) -> Ints:
     return np.array(sorted(range(len(keys)), key=keys.__getitem__))
 
 
-def _with_metadata(dataset: Dataset, path: Path) -> Dataset:
+def _with_metadata(dataset: Joined, path: Path) -> Joined:
     images = dataset.images
     is_one_sequence = images.frame is not None and len(set(images.sequence or ())) == 1
     frames = [str(number) for number in np.asarray(images.frame)] if is_one_sequence else None

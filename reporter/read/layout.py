@@ -59,6 +59,7 @@ class Layout:
     def xywh(self, columns: Mapping[str, Floats]) -> Floats:
         """Boxes from the columns that `words` name."""
         xywh = np.empty((len(columns[self.box_words[0]]), 4))
+        start: Floats
         with np.errstate(invalid="ignore", over="ignore"):
             for axis, (at, side) in enumerate([("x", "w"), ("y", "h")]):
                 if f"c{at}" in columns:

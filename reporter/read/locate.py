@@ -79,9 +79,10 @@ def _with_sizes(truth: Side, root: Path, workers: Workers) -> Side:
     if len(differing := np.flatnonzero((np.abs(real - size[checked]) > 1).any(axis=1))):
         image, (width, height) = checked[differing[0]], real[differing[0]]
         is_turned = (real[differing[0], ::-1] == size[image]).all()
+        declared = f"{size[image, 0]:g} x {size[image, 1]:g}"
         truth = truth.warning(
             f"{len(differing)} of {counted(len(checked), 'image')} checked have another size than the labels "
-            f"declare: '{names[image]}' is {width:g} x {height:g}, not {size[image, 0]:g} x {size[image, 1]:g}. "
+            f"declare: '{names[image]}' is {width:g} x {height:g}, not {declared}. "
             + ("Labels that ignore EXIF rotation" if is_turned else "Labels made before resizing")
             + " do not fit predictions made on these files."
         )

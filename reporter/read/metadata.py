@@ -79,7 +79,7 @@ def _rows(path: Path) -> tuple[list[list[str]], str]:
     )
     if not 2 <= width <= _MOST_COLUMNS:
         raise InputError(
-            f"{path}: metadata is a CSV table with a column of image names and up to {_MOST_COLUMNS:,} others."
+            f"{path}: metadata is a CSV with a column of image names and up to {_MOST_COLUMNS:,} others."
         )
     return [(row + [""] * width)[:width] for row in rows], separator
 

@@ -12,7 +12,7 @@ from reporter.read.class_names import folded
 from reporter.read.class_readings import Reading, readings_of_ids, readings_of_setting
 from reporter.read.evidence import Sample
 from reporter.read.files import counted
-from reporter.read.side import ClassList, Side
+from reporter.read.side import ClassList, MisreadError, Side
 
 _CURE = "Give the model's own names, in its order, as data.prediction_classes."
 
@@ -195,14 +195,14 @@ def _by_ids(
     if not any(truth.classes.names) and not truth.classes.declared and order is None:
         readings = [_open_ended(reading, ids) for reading in readings]
     reading = _choose(readings, ids, votes) if len(truth) or truth.classes.declared else Reading("given", {})
-    if reading is None:
-        raise InputError(_undecided(predicted, named, readings, ids, votes))
+    if reading is None or (len(truth) and _explains_nothing(reading, ids, votes)):
+        raise MisreadError(_undecided(predicted, named, readings, ids, votes), _mending(ids, votes))
     taken = set(named.truth)
     names = {
         n: reading.names.get(id) or (f"id {id}" if str(id) in taken else str(id)) for n, id in ids.items()
     }
     if _fits_far_better(votes.best_order(), names, votes):
-        raise InputError(_other_order(predicted, ids, votes))
+        raise MisreadError(_other_order(predicted, ids, votes), _mending(ids, votes))
     warnings = [*named.warnings, *_doubts(names, votes, {n: f"id {id}" for n, id in ids.items()})]
     if unknown := sorted(id for id in ids.values() if id not in reading.names):
         warnings.append(
@@ -210,6 +210,11 @@ def _by_ids(
             f"boxes are false positives. {_CURE}"
         )
     return replace(named, predicted=names, notes=[_stated(reading, ids, votes)], warnings=warnings)
+
+
+def _explains_nothing(reading: Reading, ids: Mapping[int, int], votes: _Votes) -> bool:
+    names = {n: reading.names[id] for n, id in ids.items() if id in reading.names}
+    return not names or (len(names) < len(ids) and not votes.agreeing(names) and votes.counts.total() >= 3)
 
 
 def _open_ended(reading: Reading, ids: Mapping[int, int]) -> Reading:
@@ -236,7 +241,7 @@ def _choose(readings: Sequence[Reading], ids: Mapping[int, int], votes: _Votes) 
         return sum(i not in reading.names for i in ids.values())
 
     def beats(winner: Reading, loser: Reading) -> bool:
-        if loser.implied and not unknown(loser):
+        if loser.implied and not unknown(loser) and not winner.implied:
             # A weak model calls everything by one class, so one class's votes cannot overrule the format.
             is_plain = len(agreeing[id(winner)]) > 1 and score(winner) >= 2 * score(loser) + 3
             return is_plain and score(winner) >= 0.6 * total
@@ -248,7 +253,7 @@ def _choose(readings: Sequence[Reading], ids: Mapping[int, int], votes: _Votes) 
     left = [r for r in left if not any(beats(other, r) for other in left)]
     fewest = min(map(unknown, left), default=0)
     left = [r for r in left if unknown(r) == fewest or (fewest and r.implied)]
-    left = [r for r in left if r.implied][:1] or left
+    left = [r for r in left if r.implied] or left
     left = [r for r in left if score(r) == max(map(score, left))]
     return left[0] if len(left) == 1 else None
 
@@ -284,6 +289,11 @@ def _stated(reading: Reading, ids: Mapping[int, int], votes: _Votes) -> str:
     evidence = f"; {agreeing:,} of {counted(total, 'sampled box', 'sampled boxes')} agree" if total else ""
     instances = f" ({', '.join(shown)}{', ...' * (len(ids) > 3)})" if shown else ""
     return f"The predictions' class ids are read as {reading.how}{instances}{evidence}."
+
+
+def _mending(ids: Mapping[int, int], votes: _Votes) -> dict[str, dict[int, str]]:
+    order = votes.best_order()
+    return {"prediction_classes": {id: order.get(n, f"id {id}") for n, id in ids.items()}} if order else {}
 
 
 def _proposal(ids: Mapping[int, int], votes: _Votes) -> str:

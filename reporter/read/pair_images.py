@@ -24,10 +24,18 @@ class _Pairing:
         return int((self.index != NONE).sum())
 
 
-def pair_images(truth: Side, predicted: Side) -> tuple[Side, Ints]:
-    """The truth with any images that only the predictions know, and each predicted image's place or NONE."""
+@dataclass(frozen=True)
+class Paired:
+    truth: Side
+    """With any images that only the predictions know."""
+    index: Ints
+    """Each predicted image's place among the truth's, or NONE."""
+    by_id: bool
+
+
+def pair_images(truth: Side, predicted: Side) -> Paired:
     if not len(predicted.images):
-        return truth, np.empty(0, np.int32)
+        return Paired(truth, np.empty(0, np.int32), by_id=False)
     chosen = _choose(list(_pairings(truth, predicted)), truth, predicted)
     # A few pairs among many images on both sides are chance.
     fewest = min(len(truth.images), len(predicted.images)) / 10 if truth.images.complete else 0
@@ -40,9 +48,9 @@ def pair_images(truth: Side, predicted: Side) -> tuple[Side, Ints]:
     if len(strays := np.flatnonzero((index == NONE) & has_boxes)):
         truth = truth.warning(
             f"Predictions on {counted(len(strays), 'image')} that the ground truth lacks are left out: "
-            f"{examples(predicted.images.names[n] for n in strays)}."
+            f"{examples(predicted.images.names[n] for n in strays.tolist())}."
         )
-    return truth, index
+    return Paired(truth, index, by_id=chosen.how.startswith("id"))
 
 
 def _pairings(truth: Side, predicted: Side) -> Iterator[_Pairing]:
@@ -105,14 +113,14 @@ def _choose(pairings: list[_Pairing], truth: Side, predicted: Side) -> _Pairing:
 def _with_unlabelled(truth: Side, predicted: Side, index: Ints) -> tuple[Side, Ints]:
     """No label file means no objects, so an image that only the predictions know still counts."""
     new, images = np.flatnonzero(index == NONE), truth.images
-    names = [predicted.images.names[n] for n in new]
+    names = [predicted.images.names[n] for n in new.tolist()]
     if images.frame is not None and len(new):
         ours, theirs = frames_of(predicted.images), frames_of(images)
         if ours is None or theirs is None:
             return truth, index
         sequences = same_sequences(ours, theirs)
-        new = new[[ours.sequence[n] in sequences for n in new]]
-        added = [sequences[ours.sequence[n]] for n in new]
+        new = new[[ours.sequence[n] in sequences for n in new.tolist()]]
+        added = [sequences[ours.sequence[n]] for n in new.tolist()]
         prefixes = [f"{name}/" * (len(set(theirs.sequence[:: len(images) - 1 or 1])) > 1) for name in added]
         names = [f"{prefix}{ours.number[n]:06d}.jpg" for prefix, n in zip(prefixes, new, strict=True)]
         frame = np.concatenate([theirs.number, ours.number[new]])
@@ -137,9 +145,10 @@ def _nothing_pairs(truth: Side, predicted: Side, chosen: _Pairing) -> str:
         else "no images pair"
     )
     ids = truth.images.ids if truth.images.ordered and not predicted.images.named else None
+    with_ids = f", with the ids {examples(ids)}" if ids else ""
     return (
         f"{predicted.source}: {share} up with the ground truth.\n"
         f"  The predictions name {examples(ours)}.\n"
-        f"  The ground truth names {examples(truth.images.names)}{f', with the ids {examples(ids)}' if ids else ''}.\n"
+        f"  The ground truth names {examples(truth.images.names)}{with_ids}.\n"
         "Check that both are of the same split (data.split), and that they name the images alike."
     )

@@ -10,7 +10,7 @@ from reporter.errors import InputError
 from reporter.read.evidence import Sample, in_pixels
 from reporter.read.layout import CENTRE, CORNERS, TOP_LEFT, Layout, are_fractions
 from reporter.read.scales import other_scales
-from reporter.read.side import Role, Side
+from reporter.read.side import MisreadError, Role, Side
 
 _GOOD_FIT = 0.4
 """With this share of the objects tightly boxed, no other reading can be far better."""
@@ -24,12 +24,13 @@ class _Alternative:
     """The side that it reads in another way."""
     claim: str
     cure: str
+    settings: dict[str, str]
 
 
 def check_plausible(truth: Side, predicted: Side, sample: Sample) -> list[str]:
     """Raises where the evidence is plain. Returns warnings where it is slight, or a setting overrules it."""
     if truth.misfit or predicted.misfit:
-        raise InputError(_misfits(truth, predicted, sample))
+        raise _misfits(truth, predicted, sample)
     _refuse_corners_as_sides(truth, sample.size)
     objects = len(sample.objects)
     if not objects or not len(sample.predicted) or sample.fit >= _GOOD_FIT * objects:
@@ -46,7 +47,9 @@ def check_plausible(truth: Side, predicted: Side, sample: Sample) -> list[str]:
     )
     layout = best.side.layout
     if fit >= 2 * sample.fit + 2.5 and layout is not None and not layout.explicit:
-        raise InputError(f"{best.side.source}: {message} To keep this reading, set it to '{layout}'.")
+        setting = Role.TRUTH if best.side is sample.truth else Role.PREDICTIONS
+        keep = f"To keep the present reading, set {setting.value} to '{layout}'."
+        raise MisreadError(f"{best.side.source}: {message} {keep}", best.settings)
     return [message[0].upper() + message[1:]]
 
 
@@ -56,14 +59,13 @@ def _alternatives(sample: Sample) -> Iterator[_Alternative]:
             if other.layout != replace(side.layout or Layout(()), explicit=False):
                 claim = f"the {role.noun} fit far better as '{other.layout}' than as '{side.layout}'"
                 cure = f"Set {role.value} to '{other.layout}'."
-                yield _Alternative(_with(sample, role, other), side, claim, cure)
+                yield _Alternative(
+                    _with(sample, role, other), side, claim, cure, {role.key: str(other.layout)}
+                )
     for scale, other in other_scales(sample):
-        cure = (
-            "Scale them to the labelled images, and check data.images and data.image_size. "
-            f"A setting of {Role.PREDICTIONS.value} is always obeyed."
-        )
+        cure = "Scale them back to the labelled images, or check data.images and data.image_size."
         claim = f"the predictions seem to be in another image scale ({scale})"
-        yield _Alternative(replace(sample, predicted=other), sample.predicted, claim, cure)
+        yield _Alternative(replace(sample, predicted=other), sample.predicted, claim, cure, {})
 
 
 def _with(sample: Sample, role: Role, side: Side) -> Sample:
@@ -117,9 +119,9 @@ def _refuse_corners_as_sides(truth: Side, size: Floats) -> None:
                 )
 
 
-def _misfits(truth: Side, predicted: Side, sample: Sample) -> str:
+def _misfits(truth: Side, predicted: Side, sample: Sample) -> MisreadError:
     """Proposes the layout of each side that needs one."""
-    lines = []
+    lines, settings = [], {}
     for role, whole in ((Role.TRUTH, truth), (Role.PREDICTIONS, predicted)):
         if not whole.misfit:
             continue
@@ -132,8 +134,9 @@ def _misfits(truth: Side, predicted: Side, sample: Sample) -> str:
         inside = {other.layout: _share_inside(other, size) for other in _other_layouts(_thinned(whole))}
         layout = max(inside, key=lambda one: (fits.get(one, 0), round(inside[one], 1)), default=whole.layout)
         sample = trials.get(layout, sample)
+        settings[role.key] = str(layout)
         lines.append(
             f"{whole.source}: {whole.misfit} ({whole.where(0)}). The columns fit '{layout}': "
             f"if that is right, set {role.value} to '{layout}'."
         )
-    return "\n".join(lines)
+    return MisreadError("\n".join(lines), settings)

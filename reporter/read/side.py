@@ -1,18 +1,27 @@
 """One side, labels or predictions, as its files give it: with its own images and classes."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import Enum
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Literal, Self
 
 import numpy as np
 
 from reporter.boxes.arrays import Bools, Floats, Ints
 from reporter.boxes.dataset import Coverage
+from reporter.errors import InputError
 from reporter.read.layout import Layout
 
 Key = int | str
+
+
+class MisreadError(InputError):
+    """A refusal that knows which settings under `data` would mend it. `reporter init` writes them."""
+
+    def __init__(self, message: str, settings: Mapping[str, Any] | None = None) -> None:
+        super().__init__(message)
+        self.settings = settings or {}
 
 
 class Role(Enum):
@@ -20,6 +29,10 @@ class Role(Enum):
 
     TRUTH = "data.ground_truth_columns"
     PREDICTIONS = "data.prediction_columns"
+
+    @property
+    def key(self) -> str:
+        return self.value.removeprefix("data.")
 
     @property
     def noun(self) -> str:
@@ -70,8 +83,8 @@ class ClassList:
     """True when the files list their classes; False when these are only the ones that occur."""
     placeholder: int | None = None
     """The position of a class that stands for no object, such as Roboflow's first."""
-    numbering: Literal["index", "index from 1", "category id"] = "index"
-    """What the format's ids usually are."""
+    numbering: Literal["index", "index from 1", "category id", "any"] = "index"
+    """What the format's ids usually are. Older Ultralytics wrote any of the three."""
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -100,7 +100,7 @@ def _shapes(results: list[_Result], size: Point, place: str, drawing: Drawing) -
         if kind in ("brush", "keypoint", "videorectangle"):
             drawing.skipped[kind] += 1
         if kind in ("rectangle", "polygon", "ellipse"):
-            name = next(map(str, value.names or names.get(result.id, ())), None)
+            name = next(map(str, value.names or names.get(result.id, [])), None)
             yield Shape(
                 name,
                 _corners(kind, value, size),

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import msgspec
 
-from reporter.read.files import read_bytes
+from reporter.read.files import is_file, read_bytes
 from reporter.read.formats.drawing import Drawing, Shape, around_ellipse, enclosing
 from reporter.read.image_names import clean, without_suffix
 from reporter.read.json_text import decode
@@ -52,7 +52,8 @@ def read_labelme(folder: Path, files: Sequence[str], role: Role, workers: Worker
     workers.progress("Reading boxes", len(files), len(files))
     side = drawing.side(str(folder), "LabelMe JSON", role)
     # `imagePath` starts from the JSON's folder.
-    root = folder if "/" in files[0] else folder / stated_names[0].rpartition("/")[0]
+    first = folder / stated_names[0]
+    root = first.parent if "/" not in files[0] and is_file(first) else folder
     ids = [clean(name) for name in stated_names]
     return replace(side, images=replace(side.images, ids=ids, complete=False, root=root))
 

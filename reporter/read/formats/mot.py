@@ -14,6 +14,7 @@ from reporter.read import limits
 from reporter.read.class_names import read_names
 from reporter.read.files import counted, is_file, is_folder, read_text, refuse_rows
 from reporter.read.formats.text import number_ids
+from reporter.read.image_names import clean
 from reporter.read.layout import TOP_LEFT, Layout, are_fractions
 from reporter.read.rows import Rows, read_rows
 from reporter.read.side import ClassList, ImageList, Role, Side
@@ -22,7 +23,7 @@ from reporter.workers import Workers
 _CONFIDENCE, _CLASS, _VISIBILITY = 6, 7, 8
 _PEDESTRIAN = 1
 _PEDESTRIAN_LIKE = (1, 2, 7, 8, 12)
-"""With riders, still people, distractors and reflections, which MOTChallenge does not hold against a model."""
+"""With riders, still people, distractors and reflections: finding one is no error in MOTChallenge."""
 
 
 @dataclass(frozen=True)
@@ -114,7 +115,7 @@ def _sequence(file: Path) -> _Sequence:
         folder,
         number("seqlength"),
         (number("imwidth") or np.nan, number("imheight") or np.nan),
-        info.get("imdir", "img1"),
+        clean(info.get("imdir", "img1")),
         info.get("imext", ".jpg"),
     )
 

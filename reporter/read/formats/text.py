@@ -77,8 +77,8 @@ def _other_layout(rows: Rows) -> Layout | None:
         return None
     if len(rows.word_fields) >= 0.9 * len(rows):
         counts = np.add.reduceat(~np.isnan(rows.values), rows.first, dtype=int)
-        ends = np.isnan([rows.column(0), rows.column(rows.width - 1)]).all(axis=1)
-        if ends.any() and counts.min() == counts.max() and counts[0] in (4, 5):
+        ends = [np.isnan(rows.column(place)).all() for place in (0, rows.width - 1)]
+        if any(ends) and counts.min() == counts.max() and counts[0] in (4, 5):
             return _layout_around(0 if ends[0] else counts[0], counts[0])
     width = int(rows.width[0])
     if width not in (5, 6) or (rows.width != width).any():

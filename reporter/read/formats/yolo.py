@@ -97,7 +97,7 @@ def read_darknet(path: Path, split: str, columns: str | None, workers: Workers) 
     bases = [path.absolute().parent, path.absolute().parent.parent]
     parts = [_read_entry(entry, bases, path) for entry in _entries(content, split, path)]
     names = next(filter(is_file, _places(content.get("names", ""), bases)), None)
-    return with_names(_read_parts(parts, path, columns, None, workers), names and read_names(names))
+    return with_names(_read_parts(parts, path, columns, None, workers), read_names(names) if names else None)
 
 
 def read_image_list(path: Path, columns: str | None, workers: Workers) -> Side:
@@ -130,7 +130,8 @@ def _entries(content: dict[str, Any], split: str, path: Path) -> list[str]:
 def _places(entry: str, bases: Sequence[Path]) -> Iterator[Path]:
     """Where a path may lead: as written, then without the start that it had on another machine."""
     written = entry.strip().replace("\\", "/")
-    yield from (Path(os.path.normpath(base / written)) for base in bases)
+    as_written = (Path(os.path.normpath(base / written)) for base in bases)
+    yield from (place for place in as_written if place != place.parent)
     parts = clean(written).split("/")[-16:]
     for start in range(len(parts)):
         # 'valid/images' must not shrink to 'images', which would be another split.

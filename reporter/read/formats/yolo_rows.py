@@ -79,8 +79,8 @@ def _has_track(rows: Rows, keypoints: tuple[int, int] | None) -> Bools:
     longest = rows.width.max()
     if longest > _BOX + 2:  # a pose ends in a visibility of up to 2, and a polygon may end in 1
         is_label = keypoints is not None and longest == _BOX + keypoints[0] * keypoints[1]
-        return whole & (last[whole].max() > 2 and not is_label)
-    is_longest = rows.width == longest
+        return whole & bool(last[whole].max() > 2 and not is_label)
+    is_longest: Bools = rows.width == longest
     # Ones alone are confidences after a box, and one object's id after a confidence.
     are_ids = last[whole].max() > 1 or (longest == _BOX + 2 and rows.width.min() > _BOX)
     return is_longest & bool(whole[is_longest].all() and are_ids)
@@ -110,7 +110,7 @@ def _pose_width(rows: Rows, width: Ints, xywh: Floats, keypoints: tuple[int, int
 
 def _fill_their_boxes(points: Floats, xywh: Floats) -> bool:
     """Keypoints spread over their box. A polygon's later points do not, over a box made of its first two."""
-    seen = points.any(axis=2, keepdims=True)
+    seen = np.abs(points).max(axis=2, keepdims=True) > 0
     posed = seen.sum(axis=(1, 2)) > 2
     if not posed.any():
         return False

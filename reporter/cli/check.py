@@ -1,0 +1,74 @@
+"""`reporter check`."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from reporter.cli.arguments import config_and_overrides, settings_from
+
+if TYPE_CHECKING:
+    from reporter.read.join import Joined
+
+
+@click.command()
+@config_and_overrides
+def check(arguments: tuple[str, ...]) -> None:
+    """Read the inputs and print what was understood. Writes nothing.
+
+    It shows the formats, the counts, how images and classes pair up, and every warning.
+    """
+    settings = settings_from(arguments)
+
+    from reporter.cli.terminal import say, workers_with_bars
+    from reporter.measure.evaluation import evaluate_dataset
+    from reporter.read import read_dataset
+
+    with workers_with_bars(settings) as workers:
+        dataset = read_dataset(settings.data, workers)
+        warnings = evaluate_dataset(dataset, settings.matching, workers).warnings
+    say("\n".join([*dataset.notes, "", *_counts(dataset), "", *_class_map(dataset), ""]))
+    for warning in warnings:
+        say(f"Warning: {warning}", "yellow")
+    say("The inputs can be read." if warnings else "The inputs can be read, and raise no warning.", "green")
+
+
+def _counts(dataset: "Joined") -> Iterator[str]:
+    import numpy as np
+
+    from reporter.cli.terminal import shown
+
+    images, objects, predictions = dataset.images, dataset.objects, dataset.predictions
+    bare, silent = (len(images) - len(np.unique(boxes.image)) for boxes in (objects, predictions))
+    counted = int(objects.counted.sum())
+    yield f"Images       {len(images):,} ({bare:,} without labels, {silent:,} without predictions)"
+    yield f"Objects      {counted:,} (and {len(objects) - counted:,} ignored as crowds or difficult)"
+    confidence = predictions.confidence
+    is_scored = predictions.has_confidence and len(predictions)
+    span = f" (confidence {confidence.min():.3g} to {confidence.max():.3g})" if is_scored else ""
+    yield f"Predictions  {len(predictions):,}{span}"
+    yield f"Classes      {len(dataset.classes):,}"
+    yield f"Pictures     {shown(images.root) if images.root else 'none found; set data.images for overlays'}"
+    if images.sequence is not None:
+        yield f"Sequences    {len(set(images.sequence)):,}"
+    if images.metadata:
+        yield f"Metadata     {', '.join(images.metadata)}"
+
+
+def _class_map(dataset: "Joined") -> Iterator[str]:
+    import numpy as np
+
+    def column(heading: str, cells: Sequence[object]) -> list[str]:
+        texts = [heading, *(f"{cell:,}" if isinstance(cell, int) else str(cell) for cell in cells)]
+        width = max(map(len, texts))
+        return [text.rjust(width) for text in texts]
+
+    classes, objects = dataset.classes, dataset.objects
+    columns = [
+        column("Objects", np.bincount(objects.label[objects.counted], minlength=len(classes)).tolist()),
+        column("Predictions", np.bincount(dataset.predictions.label, minlength=len(classes)).tolist()),
+        column("In labels", [dataset.in_labels.get(name, "-") for name in classes]),
+        column("In predictions", [dataset.in_predictions.get(name, "-") for name in classes]),
+        ["Class", *classes],  # last, since the width of a name on screen is not its length
+    ]
+    return ("  ".join(row) for row in zip(*columns, strict=True))

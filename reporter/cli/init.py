@@ -1,0 +1,121 @@
+"""`reporter init`."""
+
+import json
+import os
+from collections.abc import Iterator
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from reporter.cli.arguments import DEFAULT_CONFIG
+from reporter.errors import OutputError
+
+if TYPE_CHECKING:
+    from reporter.boxes.dataset import Dataset
+    from reporter.read.discover import Discovery
+    from reporter.workers import Workers
+
+_WORTHWHILE_F1 = 0.05
+_REMARKS = {
+    "predictions": "the newest that fit the labels",
+    "ground_truth_columns": "the layout that fits the numbers; check it",
+    "prediction_columns": "the layout that fits the numbers; check it",
+    "prediction_classes": "the model's classes by id, chosen by how its boxes fit; check them",
+    "metadata": "its columns become slices",
+}
+
+
+@click.command()
+@click.argument("path", type=click.Path(path_type=Path), default=".")
+def init(path: Path) -> None:
+    """Write a configuration for the data under a folder.
+
+    It finds the labels, the images and the newest predictions under PATH, and writes
+    reporter.yaml in the working folder. An existing file is never replaced.
+    """
+    from reporter.cli.terminal import say, workers_with_bars
+    from reporter.config.shell import command_line
+    from reporter.config.settings import Settings
+    from reporter.read.discover import discover
+
+    with workers_with_bars(Settings()) as workers:
+        found = discover(path, workers)
+        text = "\n".join([*_data_lines(found), *_matching_lines(found.dataset, workers), ""])
+    file = _write_new(text)
+    say(text)
+    for reason in found.passed_over:
+        say(f"Newer predictions were passed over. {reason}", "yellow")
+    command = command_line("reporter", "run", *([] if file == DEFAULT_CONFIG else [str(file)]))
+    if found.dataset is None:
+        say(f"Wrote {file}, but found no predictions. Set data.predictions in it, then: {command}", "yellow")
+    else:
+        say(f"Wrote {file}. Next: {command}", "green")
+
+
+def _data_lines(found: "Discovery") -> Iterator[str]:
+    yield "# Paths start from this file's folder. `reporter check` shows how the inputs are read."
+    yield "data:"
+    for key, value in found.data.items():
+        yield f"  {key}: {_as_yaml(value)}" + (f"  # {_REMARKS[key]}" if key in _REMARKS else "")
+        if key == "predictions":
+            yield from (f"  # predictions: {_as_yaml(other)}" for other in found.others[:3])
+    if found.dataset is None:
+        yield "  predictions:  # a predictions.json, or a folder written with save_txt=True save_conf=True"
+    elif found.dataset.images.root is None:
+        yield "  # images: path/to/images  # none were found; overlays need them"
+
+
+def _matching_lines(dataset: "Dataset | None", workers: "Workers") -> Iterator[str]:
+    from reporter.config.settings import IOU_PRESETS, MatchingSettings
+    from reporter.measure.evaluation import evaluate_dataset
+    from reporter.measure.sweep import best_f1
+
+    defaults = MatchingSettings()
+    confidence = f"{defaults.confidence}  # or best_f1"
+    if dataset is not None and dataset.predictions.has_confidence:
+        evaluation = evaluate_dataset(dataset, defaults, workers)
+        usual = float(evaluation.verdicts.overall.f1)
+        best, cut = map(float, best_f1(evaluation.sweep.pooled()))
+        if best > usual + _WORTHWHILE_F1:
+            confidence = (
+                f"{cut:g}  # F1 is {best:.2f} here, and {usual:.2f} at the default {defaults.confidence}"
+            )
+    yield "matching:"
+    yield f"  iou: {defaults.iou}  # or a preset: {', '.join(IOU_PRESETS)}"
+    yield f"  confidence: {confidence}"
+    if dataset is not None and dataset.classes:
+        yield "  # per_class:"
+        yield f"  #   {_as_yaml(dataset.classes[0])}: {{iou: 0.6, confidence: 0.4}}"
+
+
+def _as_yaml(value: Any) -> str:
+    """On one line, whatever characters a name holds."""
+    import yaml
+
+    if isinstance(value, Path):
+        is_near = value.is_relative_to(Path.cwd().parent) and len(Path.cwd().parts) > 2
+        relative = is_near or value.is_relative_to(Path.cwd())
+        value = (Path(os.path.relpath(value)) if relative else value).as_posix()
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{id}: {_as_yaml(name)}" for id, name in sorted(value.items())) + "}"
+    if not value.isprintable():
+        return json.dumps(value)
+    return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=2**30).strip()[1:-1]
+
+
+def _write_new(text: str) -> Path:
+    for number in count(1):
+        file = DEFAULT_CONFIG if number == 1 else DEFAULT_CONFIG.with_stem(f"{DEFAULT_CONFIG.stem}-{number}")
+        try:
+            with file.open("x", encoding="utf-8") as stream:
+                stream.write(text)
+            break
+        except FileExistsError:
+            continue
+        except OSError as error:
+            raise OutputError(
+                f"{file}: {error.strerror}. Run this in a folder that you can write to."
+            ) from None
+    return file

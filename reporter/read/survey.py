@@ -1,0 +1,132 @@
+"""Looks through a folder for whatever could be labels, predictions, pictures and names."""
+
+import os
+import re
+from contextlib import suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from reporter.config.yaml_text import read_yaml
+from reporter.errors import InputError
+from reporter.pictures.sizes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+from reporter.read.class_names import NAME_FILES
+from reporter.read.files import is_file, read_start
+from reporter.read.formats.mot import looks_like_mot
+from reporter.read.formats.yolo import box_files
+
+_DEPTH = 7
+_FILES_OPENED = 20
+_NOT_DATA = ("node_modules", "site-packages", "__pycache__", "__MACOSX", "mlruns", "mlartifacts", "wandb")
+_MARKS_NO_DATA = ("pyvenv.cfg", "report.html")
+_OUTPUT_WORD = re.compile(r"(?<![a-z])(runs?|preds?|predict(ions?)?|dets?|detect(ions?)?|results?)(?![a-z])")
+_ROW = re.compile(rb"(?m)^\S[^\n]*?(?:[ \t,;]+-?[\d.]+(?:e-?\d+)?){4}")
+
+
+@dataclass
+class Survey:
+    top: Path
+    truths: list[tuple[int, Path]] = field(default_factory=list)
+    """With a rank: a file that describes a whole data set comes before a bare folder."""
+    predictions: list[tuple[float, Path]] = field(default_factory=list)
+    """With the time of their writing."""
+    pictures: list[Path] = field(default_factory=list)
+    names: list[Path] = field(default_factory=list)
+    tables: list[Path] = field(default_factory=list)
+
+    def likeliest_truths(self) -> list[Path]:
+        def order(entry: tuple[int, Path]) -> tuple[int, bool, bool, int, Path]:
+            rank, path = entry
+            below = os.path.relpath(path, self.top).lower()
+            return rank, "train" in below, "val" not in below, len(path.parts), path
+
+        return list(dict.fromkeys(path for _, path in sorted(self.truths, key=order)))
+
+    def newest_predictions(self) -> list[Path]:
+        # One run often writes both forms, and its JSON is the more exact.
+        ranked = sorted(self.predictions, key=lambda entry: (-entry[0] - 2 * is_file(entry[1]), entry[1]))
+        return [path for _, path in ranked]
+
+
+def survey(top: Path) -> Survey:
+    found = Survey(top)
+    seen = set()
+    for current, folders, files in os.walk(top, followlinks=True):
+        folder = Path(current)
+        is_closed = folder.resolve() in seen or any(mark in files for mark in _MARKS_NO_DATA)
+        seen.add(folder.resolve())
+        if is_closed or len(folder.parts) - len(top.parts) >= _DEPTH:
+            folders.clear()
+        folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NOT_DATA)
+        if not is_closed:
+            _look_at(folder, sorted(name for name in files if name[0] != "."), found)
+    return found
+
+
+def _look_at(folder: Path, files: list[str], found: Survey) -> None:
+    def ending_in(*suffixes: str) -> list[Path]:
+        return [folder / name for name in files if name.lower().endswith(suffixes)][:_FILES_OPENED]
+
+    found.pictures += [folder] * bool(ending_in(*IMAGE_SUFFIXES)) + ending_in(*VIDEO_SUFFIXES)
+    found.names += [folder / name for name in files if name in NAME_FILES or name.endswith(".names")]
+    found.tables += [path for path in ending_in(".csv") if "meta" in path.name.lower()]
+    found.truths += [(1, path) for path in ending_in(".data")]
+    for path in ending_in(".yaml", ".yml", ".json", ".xml"):
+        with suppress(InputError, OSError):
+            (_look_at_yaml if path.suffix.lower() in (".yaml", ".yml") else _look_at_document)(path, found)
+    with suppress(InputError, OSError):
+        _look_at_texts(folder, [folder / name for name in box_files(files)[:_FILES_OPENED]], found)
+    # A tracker's output may be called test.txt, which is otherwise a list of images.
+    if "seqinfo.ini" in files and "test.txt" in files:
+        found.predictions.append((0, folder / "test.txt"))
+
+
+def _look_at_yaml(path: Path, found: Survey) -> None:
+    content = read_yaml(path)
+    if not isinstance(content, dict):
+        return
+    if content.keys() & {"names", "nc"} and content.keys() & {"train", "val", "valid", "test"}:
+        found.truths.append((0, path))
+    elif path.name in ("args.yaml", "opt.yaml") and isinstance(data := content.get("data"), str):
+        places = (base / data for base in (Path.cwd(), *path.parents))  # a training run names its data set
+        found.truths += [(-1, place) for place in places if is_file(place)][:1]
+
+
+def _look_at_document(path: Path, found: Survey) -> None:
+    start = read_start(path)
+    if path.suffix.lower() == ".xml":
+        if kind := re.search(rb"<annotation(s?)[\s>]", start):
+            found.truths.append((3, path if kind[1] else path.parent))
+    elif re.search(rb'"(shapes|imagePath)"\s*:', start):
+        found.truths.append((3, path.parent))
+    elif start.startswith(b"{") and re.search(rb'"(images|annotations|categories)"\s*:', start):
+        if b'"score"' in start or _is_output(path, found.top):
+            found.predictions.append((path.stat().st_mtime, path))
+        else:
+            found.truths.append((2, path))
+    elif start.startswith(b"[") and b'"bbox"' in start:
+        found.predictions.append((path.stat().st_mtime, path))
+    elif start.startswith(b"[") and b'"annotations"' in start:
+        found.truths.append((3, path))
+
+
+def _look_at_texts(folder: Path, paths: list[Path], found: Survey) -> None:
+    starts = {path: start for path in paths if _ROW.search(start := read_start(path))}
+    if not starts:
+        return
+    first, start = next(iter(starts.items()))
+    written = max(path.stat().st_mtime for path in starts)
+    if looks_like_mot(start, commas_only=True):
+        if first.name == "gt.txt":
+            sequence = folder.parent if folder.name == "gt" else first
+            found.truths += [(3, sequence), (4, sequence.parent)]
+        else:
+            found.predictions.append((written, first if len(starts) == 1 else folder))
+    elif _is_output(folder, found.top) or len(start.partition(b"\n")[0].split()) == 6:
+        found.predictions.append((written, folder))
+    else:
+        found.truths.append((4, folder))
+
+
+def _is_output(path: Path, top: Path) -> bool:
+    is_in_runs = "runs" in top.parts[-3:]
+    return is_in_runs or _OUTPUT_WORD.search(path.relative_to(top).as_posix().lower()) is not None

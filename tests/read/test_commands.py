@@ -1,0 +1,97 @@
+"""`reporter check` and `reporter init`."""
+
+import os
+from pathlib import Path
+
+import yaml
+from click.testing import CliRunner
+
+from reporter.cli import main
+from tests.read.inputs import (
+    NAMES,
+    coco,
+    picture,
+    results,
+    scattered,
+    text_files,
+    voc,
+    write,
+    yolo_row,
+    yolo_set,
+)
+from tests.scenes import A, Z
+
+OBJECTS = scattered()
+
+
+def command(*words, status=0):
+    result = CliRunner().invoke(main, words, catch_exceptions=False)
+    assert result.exit_code == status, result.output
+    return result.output
+
+
+def run_of(path, extra=()):
+    return text_files(path, [*((image, yolo_row(label, box, 0.9)) for image, label, box in OBJECTS), *extra])
+
+
+def written(name="reporter.yaml"):
+    return yaml.safe_load(Path(name).read_text(encoding="utf-8"))
+
+
+def test_check_prints_formats_counts_class_map_and_warnings(tmp_path):
+    coco([(1, 1, A)], classes=["cat\x1b[2J"]), results([(1, 0, A, 0.9)])
+    before = sorted(tmp_path.rglob("*"))
+    output = " ".join(command("check", "data.ground_truth=gt.json", "data.predictions=pred.json").split())
+    for words in ("COCO JSON", "Images 1", "Objects 1", "1 1 1 0 cat?[2J", "Warning: The lowest confidence"):
+        assert words in output
+    assert sorted(tmp_path.rglob("*")) == before
+
+
+def test_check_refuses_what_a_run_would():
+    coco([(1, 1, A)]), results([(1, 1, A, 0.9)])
+    inputs = "data.ground_truth=gt.json", "data.predictions=pred.json"
+    assert "Did you mean 'cat'" in command("check", *inputs, "matching.per_class.cats.iou=0.6", status=2)
+
+
+def test_init_takes_the_newest_predictions_and_never_overwrites():
+    yolo_set(OBJECTS)
+    for path in run_of("runs/detect/val2/labels").iterdir():
+        os.utime(path, (1, 1))
+    run_of("runs/detect/val/labels")
+    command("init", ".")
+    assert written()["data"] == {"ground_truth": "set/data.yaml", "predictions": "runs/detect/val/labels"}
+    assert written()["matching"]["confidence"] == 0.25
+    command("check")
+    write("reporter.yaml", "mine")
+    assert "reporter run reporter-2.yaml" in command("init", "runs/detect/val2")
+    assert (written(), written("reporter-2.yaml")["data"]["predictions"]) == (
+        "mine",
+        "runs/detect/val2/labels",
+    )
+
+
+def test_init_writes_a_much_better_cut():
+    yolo_set(OBJECTS)
+    run_of("predictions", [(image, yolo_row(0, Z, 0.5)) for image in range(1, 13)])
+    command("init")
+    assert 0.5 < written()["matching"]["confidence"] <= 0.9
+
+
+def test_init_finds_pictures_columns_and_names():
+    for image in range(1, 13):
+        picture(f"d #1/photos/im{image}.jpg")
+        objects = [(NAMES[c], (x, y, x + w, y + h)) for i, c, (x, y, w, h) in OBJECTS if i == image]
+        write(f"d #1/truth/im{image}.xml", voc(objects))
+    text_files("d #1/out", [(i, f"{c} .9 {x} {y} {x + w} {y + h}") for i, c, (x, y, w, h) in OBJECTS])
+    command("init", "d #1")
+    data = written()["data"]
+    assert (data["images"], data["prediction_columns"]) == ("d #1/photos", "class confidence x1 y1 x2 y2")
+    assert data["prediction_classes"] == dict(enumerate(NAMES))
+    command("check")
+
+
+def test_init_without_predictions_or_labels():
+    assert "no ground truth" in command("init", ".", status=2)
+    assert not Path("reporter.yaml").exists()
+    yolo_set(OBJECTS)
+    assert "found no predictions" in command("init", "set")
