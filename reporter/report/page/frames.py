@@ -109,10 +109,11 @@ def hull(first: Floats, second: Floats) -> Floats:
 
 
 def _blank_shape(dataset: Dataset, image: int, extent: Floats) -> tuple[float, float]:
+    """Of unknown size, a frame is a little larger than its boxes need."""
     if not (extent > 0).all():
-        sides = (dataset.objects, dataset.predictions)
-        extent = np.concatenate([boxes.corners(boxes.image == image)[:, 2:] for boxes in sides])
-        extent = extent.max(axis=0, initial=1)
+        sides, span = (dataset.objects, dataset.predictions), np.array([image, image + 1], np.int32)
+        corners = [boxes.corners(slice(*np.searchsorted(boxes.image, span))) for boxes in sides]
+        extent = np.concatenate(corners)[:, 2:].max(axis=0, initial=1) * 1.04
     return float(extent[0]), float(extent[1])
 
 

@@ -95,15 +95,14 @@ class Grouper:
         predictions = self.analysis.evaluation.dataset.predictions
         for number, slices in enumerate(self.tables.conditions):
             condition, of_miss = slices.condition, slices.of_object[self._missed]
+            of_hit = slices.of_object[self._found]
             if condition.per_image:
                 of_alarm = condition.slice_of(condition.values[predictions.image[self._wrong]])
             for index, label in enumerate(condition.labels):
                 parts = [self._misses(of_miss == index, 2)]
                 if condition.per_image:
                     parts.append(self._alarms(of_alarm == index, 1))
-                parts.append(
-                    self._part("Found", "object", self._found[slices.of_object[self._found] == index], 0)
-                )
+                parts.append(self._part("Found", "object", self._found[of_hit == index], 0))
                 yield Group(f"slice-{number}-{index}", f"{condition.title}: {label}", parts)
 
     def timeline(self) -> Iterator[Group]:
