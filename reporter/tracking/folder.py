@@ -59,7 +59,11 @@ def _log_numbers(
     prefix, labels = settings.prefix, contents.showcase.labels if contents.showcase else None
     if labels:
         _log_dataset(store, run, labels, prefix)
-    values = summary_values(contents.summary) if contents.summary else {}
+    # Changes that an earlier report measured against its baseline are not this one's.
+    earlier = [
+        key.removeprefix(f"{prefix}/") for key in run.data.metrics if key.startswith(f"{prefix}/change/")
+    ]
+    values = dict.fromkeys(earlier) | (summary_values(contents.summary) if contents.summary else {})
     values |= change_values(contents.comparison) if contents.comparison else {}
     metrics = value_metrics(store, run, settings, values, model.metric_fields(labels))
     metrics += curve_metrics(store, run, prefix, curve_values(contents.summary))

@@ -202,6 +202,12 @@ def test_a_comparison_leaves_a_runs_diagnosis_alone(tracker, folder, compared):
     )
 
 
+def test_a_report_without_a_baseline_withdraws_earlier_changes(tracker, folder, compared):
+    run = tracker.log(folder, run_id=tracker.log(compared).info.run_id)
+    assert math.isnan(run.data.metrics["diagnosis/change/recall"])
+    assert "diagnosis/verdict" not in run.data.tags
+
+
 def test_a_logged_model_gets_the_metrics_and_the_report(tracker, folder):
     model_id = tracker.client.create_logged_model(tracker.experiment_id, "detector").model_id
     tracker.log(folder)
