@@ -1,19 +1,15 @@
-"""The false alarms at the configured cuts, and whether a class has more of some kind than chance explains."""
+"""The false alarms at the configured cuts, and how many separate pieces of evidence they are."""
 
 from dataclasses import dataclass
-from statistics import NormalDist
 
 import numpy as np
 
-from reporter.boxes.arrays import Bools, Floats, Ints, is_run_start, ratio, stable_order
+from reporter.boxes.arrays import Bools, Ints, is_run_start, stable_order
 from reporter.boxes.dataset import Predictions
 from reporter.diagnose.frames import Clock, first_sightings
 from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation
 from reporter.workers import Workers
-
-_CHANCE = 0.025
-_FEWEST_PIECES = 4
 
 
 @dataclass(frozen=True)
@@ -44,17 +40,3 @@ def alarms_of(evaluation: Evaluation, clock: Clock | None, workers: Workers) -> 
     return Alarms(
         rows, boxes, (first_sightings(boxes, clock, workers) if clock and clock.is_video else own) == own
     )
-
-
-def surely_above(count: Ints, trials: Ints, pieces: Ints, floor: Floats | float) -> Bools:
-    """Whether each share is above its floor, allowing for how many are asked about and for clumped evidence."""
-    share, bar = (
-        ratio(count, trials).clip(1e-9, 1 - 1e-9),
-        -NormalDist().inv_cdf(_CHANCE / max(1, np.count_nonzero(count))),
-    )
-    floor = np.clip(floor, 1e-9, 1 - 1e-9)
-    divergence = share * np.log(share / floor) + (1 - share) * np.log((1 - share) / (1 - floor))
-    sure: Bools = (
-        (share > floor) & (2 * ratio(pieces, share) * divergence > bar**2) & (pieces >= _FEWEST_PIECES)
-    )
-    return sure

@@ -14,18 +14,25 @@ from reporter.diagnose.causes import alarm_search, miss_search
 from reporter.diagnose.clusters import Cluster, cluster_images
 from reporter.diagnose.condition_findings import alarm_findings, miss_findings
 from reporter.diagnose.conditions import Condition, label_conditions
+from reporter.diagnose.culprits import Mistakes
 from reporter.diagnose.cuts import CutAdvice, advise_cuts, threshold_findings
 from reporter.diagnose.errors import BACKGROUND_IOU, Errors, ErrorType, type_errors
 from reporter.diagnose.finding import Finding
-from reporter.diagnose.frames import clock_of, tracks_of
+from reporter.diagnose.frames import Clock, clock_of, tracks_of
 from reporter.diagnose.gains import ap_gains
 from reporter.diagnose.lookalikes import MOST_CROPS, Lookalikes, group_lookalikes
-from reporter.diagnose.overview import findings_note, hard_images, pattern_images, ranked
+from reporter.diagnose.overview import (
+    findings_note,
+    hard_images,
+    pattern_images,
+    ranked,
+    with_varied_examples,
+)
 from reporter.diagnose.pixel_conditions import pixel_conditions
 from reporter.diagnose.slices import Slices, slice_recall
 from reporter.diagnose.suspects import Suspects, label_findings, suspect_labels
 from reporter.diagnose.timeline import Timeline, timeline_of
-from reporter.diagnose.ways import Ways
+from reporter.diagnose.ways import way_findings
 from reporter.measure.calibration import Calibration, calibration_of
 from reporter.measure.evaluation import Evaluation, evaluate_dataset
 from reporter.numerals import counted
@@ -80,11 +87,11 @@ def analyse(dataset: Dataset, settings: Settings, workers: Workers) -> Analysis:
     evaluation = evaluate_dataset(dataset, settings.matching, workers, BACKGROUND_IOU)
     clock = clock_of(dataset.images)
 
-    def read_labels() -> tuple[list[Condition], list[Ints]]:
-        tracks = [tracks_of(dataset.objects, clock, workers)] if clock and clock.is_video else []
-        return label_conditions(dataset, workers), [dataset.objects.image, *tracks]
-
-    errors, (conditions, groupings) = workers.both(lambda: type_errors(evaluation), read_labels)
+    errors, labelled = workers.both(
+        lambda: type_errors(evaluation), lambda: _read_labels(dataset, clock, workers)
+    )
+    conditions, track = labelled
+    groupings = [dataset.objects.image] if track is None else [dataset.objects.image, track]
     alarms, cuts = alarms_of(evaluation, clock, workers), advise_cuts(evaluation, settings.targets)
     seen = _look_at_pictures(dataset, errors, alarms, workers)
     conditions += seen.conditions
@@ -94,7 +101,7 @@ def analyse(dataset: Dataset, settings: Settings, workers: Workers) -> Analysis:
         false = alarm_search(evaluation, conditions, clock, alarms)
         found = [*miss_findings(evaluation, errors, misses, clock), *alarm_findings(evaluation, false, clock)]
         if clock and (clock.is_video or any(finding.kind == "temporal" for finding in found)):
-            return found, timeline_of(evaluation, clock, groupings[-1], misses, false)
+            return found, timeline_of(evaluation, clock, track, misses, false)
         return found, None
 
     def measure() -> tuple[Floats, list[Slices], Suspects]:
@@ -102,7 +109,8 @@ def analyse(dataset: Dataset, settings: Settings, workers: Workers) -> Analysis:
         return ap_gains(evaluation, errors), slices, suspect_labels(evaluation)
 
     (causes, timeline), (gains, slices, suspects) = workers.both(search, measure)
-    ways = Ways(evaluation, errors, alarms, cuts.best.confidence if cuts else None).findings(seen.lookalikes)
+    mistakes = Mistakes(evaluation, errors, alarms, cuts.best.confidence if cuts else None)
+    ways = way_findings(mistakes, seen.lookalikes)
     labels = label_findings(evaluation, suspects, ways)
     findings = [*threshold_findings(evaluation, cuts), *ranked([*causes, *ways, *labels])]
     return Analysis(
@@ -111,8 +119,8 @@ def analyse(dataset: Dataset, settings: Settings, workers: Workers) -> Analysis:
         ap_gains=gains,
         conditions=conditions,
         slices=slices,
-        findings=findings,
-        findings_note=findings_note(evaluation, findings, bool(causes), bool(seen.conditions)),
+        findings=[with_varied_examples(finding, dataset) for finding in findings],
+        findings_note=findings_note(evaluation, findings, track, bool(seen.conditions)),
         cuts=cuts,
         calibration=calibration_of(evaluation),
         suspects=suspects,
@@ -124,6 +132,14 @@ def analyse(dataset: Dataset, settings: Settings, workers: Workers) -> Analysis:
     )
 
 
+def _read_labels(
+    dataset: Dataset, clock: Clock | None, workers: Workers
+) -> tuple[list[Condition], Ints | None]:
+    """The conditions, and in a video each object's track."""
+    track = tracks_of(dataset.objects, clock, workers) if clock and clock.is_video else None
+    return label_conditions(dataset, workers), track
+
+
 def _look_at_pictures(dataset: Dataset, errors: Errors, alarms: Alarms, workers: Workers) -> _Seen:
     if dataset.images.root is None:
         return _Seen()
@@ -133,11 +149,11 @@ def _look_at_pictures(dataset: Dataset, errors: Errors, alarms: Alarms, workers:
     features = measure_pictures(dataset.images, [dataset.objects, dataset.predictions.take(rows)], workers)
     (objects, crops), unread = features.boxes, np.count_nonzero(~features.read)
     warning = (
-        f"{counted(unread, 'image')} of {len(dataset.images):,} could not be read. Their boxes count, but are "
-        "left out of what is said about direction, brightness and blur."
+        f"{counted(unread, 'image')} of {len(dataset.images):,} could not be read. Their boxes count, but "
+        "are left out of what is said about direction, brightness and blur."
     )
     conditions = pixel_conditions(dataset, features.images, objects)
-    return _Seen(conditions, group_lookalikes(rows, crops), [warning] if unread else [])
+    return _Seen(conditions, group_lookalikes(rows, crops, objects), [warning] if unread else [])
 
 
 def _font_warnings(dataset: Dataset, settings: Settings) -> list[str]:

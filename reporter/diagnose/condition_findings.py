@@ -18,7 +18,7 @@ from reporter.measure.evaluation import Evaluation
 from reporter.numerals import counted, decimal, listed, percent, rounded
 
 _MOST_NAMED = 4
-_LEAST_RATIO, _LEAST_SHARE = 1.15, 0.03
+_LEAST_ODDS, _LEAST_LATER_ODDS, _LEAST_SHARE = 1.4, 1.7, 0.03
 
 # By kind, or by kind and end: what such objects are called, and what helps with their misses.
 _REMEDIES = {
@@ -80,8 +80,8 @@ class _Slice:
     """A cause, as sentences and evidence need it."""
 
     phrase: str
-    """Follows "objects", or "images" if `of_images`."""
-    of_images: bool
+    within: str
+    """What the phrase describes, "images" or "frames". Empty if it describes the objects themselves."""
     name: str
     remedy: str
     evidence: dict[str, Any]
@@ -107,7 +107,7 @@ def miss_findings(
         if abs(like_rate - other_rate) > (rate - like_rate) / 4:
             contrast += f" ({percent(like_rate)} if they were otherwise alike)"
         text = (
-            f"{subject} {'in images ' * what.of_images}{what.phrase} are missed {percent(rate)} of the time, "
+            f"{subject} {what.within and f'in {what.within} '}{what.phrase} are missed {percent(rate)} of the time, "
             f"{contrast}; this accounts for about {min(total, rounded(cost)):,.0f} of {total:,} misses."
         )
         rows = np.flatnonzero(missed & cause.inside)
@@ -142,7 +142,7 @@ def alarm_findings(evaluation: Evaluation, search: Search, clock: Clock | None) 
         cost, like_rate = round(count - expected), expected / cause.inside.sum()
         alike = abs(like_rate - other_rate) > (rate - like_rate) / 4
         text = (
-            f"Images {what.phrase} have {decimal(rate, 1)} false alarms each, others {decimal(other_rate, 1)}"
+            f"{what.within.capitalize()} {what.phrase} have {decimal(rate, 1)} false alarms each, others {decimal(other_rate, 1)}"
             f"{f' ({decimal(like_rate, 1)} if they were otherwise alike)' * bool(alike)}; this accounts for "
             f"about {min(alarms.sum(), rounded(cost)):,.0f} of {counted(alarms.sum(), 'false alarm')}."
         )
@@ -159,7 +159,7 @@ def alarm_findings(evaluation: Evaluation, search: Search, clock: Clock | None) 
             "expected_fp_per_image": float(like_rate),
             "z": round(cause.z, 2),
         }
-        title = f"False alarms gather in images {what.phrase.partition(' (')[0]}"
+        title = f"False alarms gather in {what.within} {what.phrase.partition(' (')[0]}"
         kind = cause.candidates.kind
         findings.append(Finding(kind, [], title, text, _LOOK_ADVICE, cost, evidence, predictions=rows))
     return findings
@@ -167,22 +167,24 @@ def alarm_findings(evaluation: Evaluation, search: Search, clock: Clock | None) 
 
 def _costly(search: Search, causes: Sequence[Cause]) -> Iterator[tuple[Cause, float]]:
     """The causes that still matter beside all the others, with the errors to expect without each."""
-    errors = search.outcome.errors
-    for cause, expected in zip(causes, expected_without(search.outcome, causes), strict=True):
-        seen = errors[cause.inside].sum()
-        if seen >= _LEAST_RATIO * expected and seen - expected >= _LEAST_SHARE * errors.sum():
+    outcome = search.outcome
+    for rank, (cause, expected) in enumerate(zip(causes, expected_without(outcome, causes), strict=True)):
+        seen, rows = outcome.errors[cause.inside].sum(), cause.inside.sum()
+        odds = seen / expected * ((rows - expected) / (rows - seen + 1e-9) if outcome.binary else 1)
+        # No measure is exact, so a faint later cause may be the remains of an earlier one.
+        least = _LEAST_LATER_ODDS if rank else _LEAST_ODDS
+        if odds >= least and seen - expected >= _LEAST_SHARE * outcome.errors.sum():
             yield cause, expected
 
 
 def _describe(cause: Cause, clock: Clock | None) -> _Slice:
     candidates, condition = cause.candidates, cause.candidates.condition
-    (start, stop), level = cause.ranges[0], np.zeros(len(cause.inside))
+    level: Floats = np.zeros(len(cause.inside))
+    evidence: dict[str, Any]
     if condition is None:
         assert clock
         spans = clock.merged(cause.ranges)
-        phrase = ("in frames " if clock.is_video else "numbered ") + _some(
-            [clock.describe(*span) for span in spans], "and"
-        )
+        phrase = "numbered " + _some([clock.describe(*span) for span in spans], "and")
         stretches = [
             {
                 "sequence": clock.names[clock.sequence[a]],
@@ -191,16 +193,18 @@ def _describe(cause: Cause, clock: Clock | None) -> _Slice:
             }
             for a, b in spans
         ]
-        evidence = {"condition": "frames", "stretches": stretches}
-        return _Slice(
-            phrase, not clock.is_video, "Objects in some frames", _REMEDIES["temporal"][1], evidence, level
+        evidence, noun = (
+            {"condition": "frames", "stretches": stretches},
+            "frames" if clock.is_video else "images",
         )
+        return _Slice(phrase, noun, f"Objects in some {noun}", _REMEDIES["temporal"][1], evidence, level)
 
     if condition.is_named:
         values = [condition.names[first - 1] for first, _ in cause.ranges]
         end, phrase = "", condition.high.format(_some([quoted(value) for value in values], "or"))
         evidence = {"condition": condition.key, "values": values}
     else:
+        start, stop = cause.ranges[0]
         end, cut = ("low", candidates.cuts[stop - 2]) if start == 1 else ("high", candidates.cuts[start - 2])
         phrase = getattr(condition, end).format(condition.amount(cut))
         if condition.kind == "edge" and cut <= TOUCHING:
@@ -211,7 +215,7 @@ def _describe(cause: Cause, clock: Clock | None) -> _Slice:
     keys = (condition.key, f"{condition.kind} {end}", condition.kind)
     name, remedy = next(_REMEDIES[key] for key in keys if key in _REMEDIES)
     name += f" in images {phrase}" * (condition.kind == "metadata")
-    return _Slice(phrase, condition.per_image, name, remedy, evidence, level)
+    return _Slice(phrase, "images" if condition.per_image else "", name, remedy, evidence, level)
 
 
 def _some(words: Sequence[str], conjunction: str) -> str:

@@ -44,7 +44,8 @@ class Recommendation:
         return (
             f"{lead} cut of {self.confidence:.2f}{'' if self.reached else ','} gives precision "
             f"{decimal(self.precision, 2)} and recall {decimal(self.recall, 2)}, with "
-            f"{decimal(self.fn_per_image, 2)} misses and {decimal(self.fp_per_image, 2)} false alarms per image."
+            f"{decimal(self.fn_per_image, 2)} misses and {decimal(self.fp_per_image, 2)} false alarms "
+            "per image."
         )
 
     @property
@@ -96,7 +97,7 @@ def advise_cuts(evaluation: Evaluation, targets: TargetSettings) -> CutAdvice | 
         at(by_recall, "recall_first", "Recall first", targets.recall, recall_reached),
         at(by_precision, "precision_first", "Precision first", targets.precision, precision_reached),
     ]
-    text = _advice(evaluation.verdicts.overall, *recommendations[1:], targets)
+    text = _advice(evaluation.verdicts.overall, recommendations[1], recommendations[2], targets)
     return CutAdvice(recommendations, _class_cuts(evaluation, best), text)
 
 
@@ -185,5 +186,5 @@ def _advice(
 
 
 def _yaml_key(name: str) -> str:
-    """Quoted, so that `no` and `1.10` stay names. JSON's escapes are YAML's, but for characters past 16 bits."""
+    """Quoted, so that `no` and `1.10` stay names. YAML reads JSON's escapes."""
     return '"' + "".join(json.dumps(c, ensure_ascii=not c.isprintable())[1:-1] for c in name) + '"'

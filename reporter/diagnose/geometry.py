@@ -1,4 +1,4 @@
-"""What the labels alone say about each object: its size, shape, cover, neighbours and distance to the edge."""
+"""What the labels alone say about each object: size, shape, cover, neighbours and distance to the edge."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from reporter.boxes.dataset import Boxes, Dataset, Objects
 from reporter.boxes.overlap import find_overlaps, intersection
 from reporter.workers import Workers
 
-_CONTAINED = 0.95  # labels are drawn by hand, so a cup may stick out of its table's box a little
+_CONTAINED = 0.95  # labels are not exact, so a cup may stick out of its table's box a little
 _CONTAINER_AREAS = 4
 _GRID = 8
 _EVERY_ROW = np.uint64(0x0101010101010101)
@@ -38,11 +38,12 @@ def odd_shape(label: Ints, width: Floats, height: Floats) -> Floats:
     order, counts = descending_order(label, wideness), np.bincount(label)
     usual = wideness[order[(starts_of(counts)[:-1] + counts // 2)[label]]]
     relative = wideness * (1 - usual) / (usual * (1 - wideness))
-    return np.maximum(relative, 1 / relative)
+    oddness: Floats = np.maximum(relative, 1 / relative)
+    return oddness
 
 
 def surroundings(objects: Objects, reach: Floats, workers: Workers) -> tuple[Floats, Floats]:
-    """Per object: the share that other boxes cover, and how many lie within its `reach`. Crowds are neither."""
+    """Per object: the share that other objects cover, and how many lie within its `reach`."""
     grown = objects.xywh + reach[:, None] * (-1, -1, 2, 2)
     pairs = find_overlaps(Boxes(objects.image, objects.label, grown), objects, 0, workers)
     pairs = pairs.take((pairs.first != pairs.second) & ~objects.crowd[pairs.second])
@@ -84,6 +85,7 @@ def _cells(boxes: Floats, covers: Floats) -> Ints:
         start = (covers[:, axis] - boxes[:, axis]) * scale + 0.5
         ends = (start, start + covers[:, axis + 2] * scale)
         first, last = (_LOW_BITS[end.clip(0, _GRID).astype(int) * bits_per_cell] for end in ends)
-        return first ^ last
+        bits: Ints = first ^ last
+        return bits
 
     return between(0, 1) * _EVERY_ROW & between(1, _GRID)

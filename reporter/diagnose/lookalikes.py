@@ -15,19 +15,21 @@ MOST_CROPS = 1500
 """Only the most confident are looked at, which bounds the work."""
 _FEWEST_MEMBERS, _LEAST_SHARE, _MOST_GROUPS = 6, 0.05, 6
 _ALIKE = 1.0  # the mean distance within a group, in the units of `_descriptors`
+_TIGHT = 0.3
+_PECULIAR = 8  # how much commoner a looser group's look must be among these crops than among objects
 
 
 @dataclass(frozen=True)
 class Lookalikes:
     look: str
-    """Such as "dark, high-contrast and striped"."""
+    """Such as "dark, high in contrast and finely textured"."""
     predictions: Ints
     """Rows, most typical first."""
 
 
-def group_lookalikes(rows: Ints, looks: "Looks") -> list[Lookalikes]:
-    """Largest first. Crops that resemble few others are in no group."""
-    points = _descriptors(looks)
+def group_lookalikes(rows: Ints, looks: "Looks", objects: "Looks") -> list[Lookalikes]:
+    """Largest first. Crops that resemble few others, or only as any two objects might, are in no group."""
+    points, usual = _descriptors(looks), _descriptors(objects)
     known = np.flatnonzero(np.isfinite(points).all(axis=1))
     if len(known) < _FEWEST_MEMBERS:
         return []
@@ -36,14 +38,16 @@ def group_lookalikes(rows: Ints, looks: "Looks") -> list[Lookalikes]:
     # A fixed distance, not a fixed number of groups, which would cut one texture into several.
     group = fclusterdata(points[known], _ALIKE, "distance", method="average")
     sizes, groups = np.bincount(group), []
-    for number in np.argsort(-sizes, kind="stable")[:_MOST_GROUPS]:
-        if sizes[number] >= max(_FEWEST_MEMBERS, _LEAST_SHARE * len(known)):
-            own = known[group == number]
-            own = own[
-                np.argsort(np.square(points[own] - np.median(points[own], axis=0)).sum(axis=1), kind="stable")
-            ]
-            groups.append(Lookalikes(_look(looks, own), rows[own]))
-    return groups
+    large = np.flatnonzero(sizes >= max(_FEWEST_MEMBERS, _LEAST_SHARE * len(known)))
+    for number in large[np.argsort(-sizes[large], kind="stable")]:
+        own = known[group == number]
+        centre = np.median(points[own], axis=0)
+        distance = np.linalg.norm(points[own] - centre, axis=1)
+        radius, near = np.median(distance), np.linalg.norm(usual - centre, axis=1)
+        among_objects = (np.count_nonzero(near <= radius) + 1) / (np.isfinite(near).sum() + 1)
+        if radius <= _TIGHT or len(own) / 2 / len(known) >= _PECULIAR * among_objects:
+            groups.append(Lookalikes(_look(looks, own), rows[own[np.argsort(distance, kind="stable")]]))
+    return groups[:_MOST_GROUPS]
 
 
 def _descriptors(looks: "Looks") -> Floats:
@@ -70,10 +74,6 @@ def _look(looks: "Looks", rows: Ints) -> str:
         return f"{tone} and nearly plain"
     strength = "low in contrast" if contrast < 18 else "high in contrast" if contrast > 40 else ""
     pattern = (
-        "with edges that run one way"
-        if coherence > 0.6
-        else "finely textured"
-        if detail > 0.5 * contrast
-        else ""
+        "lined in one direction" if coherence > 0.6 else "finely textured" if detail > 0.5 * contrast else ""
     )
     return listed([word for word in (tone, strength, pattern or "coarsely patterned") if word])

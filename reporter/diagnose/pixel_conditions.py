@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 _LEAST_COHERENCE = 0.1
 _DIRECTIONS = 36
+_ALIGNED, _ALIGNED_SHARE, _FEWEST_ALIGNED = 20, 0.35, 5  # by chance, 22% lie within 20 degrees
 _GREY_STEPS = (40, 80, 130, 190)
 _FIFTHS = (0.2, 0.4, 0.6, 0.8)
 _DEGREES = tuple(range(5, 90, 5))
@@ -31,9 +32,9 @@ def pixel_conditions(dataset: Dataset, images: "Looks", objects: "Looks") -> lis
             "angle",
             "angle",
             "Turned from the class's usual direction",
-            _between(direction, _usual_direction(dataset.objects.label, direction, objects.coherence)),
+            _turn(dataset.objects.label, direction, objects.coherence),
             steps=(15, 30, 45, 60),
-            unit="°",
+            unit=" degrees",
             high="turned {} or more from their class's usual direction",
             cuts=_DEGREES,
         ),
@@ -43,7 +44,7 @@ def pixel_conditions(dataset: Dataset, images: "Looks", objects: "Looks") -> lis
             "angle",
             "Direction",
             slant,
-            unit="°",
+            unit=" degrees",
             low="that lie within {} of the horizontal",
             high="that lie {} or more from the horizontal",
             cuts=_DEGREES,
@@ -53,7 +54,7 @@ def pixel_conditions(dataset: Dataset, images: "Looks", objects: "Looks") -> lis
             "angle",
             "Tilt",
             45 - np.abs(slant - 45),
-            unit="°",
+            unit=" degrees",
             high="tilted {} or more from both the horizontal and the vertical",
             cuts=_DEGREES[:8],
         ),
@@ -115,15 +116,20 @@ def pixel_conditions(dataset: Dataset, images: "Looks", objects: "Looks") -> lis
 
 def _between(first: Floats, second: Floats | float) -> Floats:
     """The angle between two directions, from 0 to 90 degrees."""
-    return np.abs((first - second + 90) % 180 - 90)
+    angle: Floats = np.abs((first - second + 90) % 180 - 90)
+    return angle
 
 
-def _usual_direction(label: Ints, direction: Floats, coherence: Floats) -> Floats:
-    """Per object: its class's commonest direction. A mean would be pulled along by the turned ones."""
-    known, width = ~np.isnan(direction), 180 / _DIRECTIONS
+def _turn(label: Ints, direction: Floats, coherence: Floats) -> Floats:
+    """From the class's commonest direction; a mean would be pulled along by the turned objects.
+
+    NaN for a class with no usual direction, such as apples.
+    """
+    known, width, classes = ~np.isnan(direction), 180 / _DIRECTIONS, int(label.max(initial=0)) + 1
     cell = label[known] * _DIRECTIONS + (direction[known] / width).round().astype(int) % _DIRECTIONS
-    cells = (int(label.max(initial=0)) + 1) * _DIRECTIONS
-    votes = np.bincount(cell, np.sqrt(coherence[known]), cells).reshape(-1, _DIRECTIONS)
+    votes = np.bincount(cell, np.sqrt(coherence[known]), classes * _DIRECTIONS).reshape(-1, _DIRECTIONS)
     smoothed = sum(np.roll(votes, shift, axis=1) * (5 - abs(shift)) for shift in range(-4, 5))
-    usual: Floats = np.argmax(smoothed, axis=1)[label] * width
-    return usual
+    turn = _between(direction, np.argmax(smoothed, axis=1)[label] * width)
+    aligned, measured = (np.bincount(label, each, classes) for each in (turn <= _ALIGNED, known))
+    has_usual = aligned >= np.maximum(_FEWEST_ALIGNED, _ALIGNED_SHARE * measured)
+    return np.where(has_usual[label], turn, np.nan)

@@ -10,6 +10,7 @@ from reporter.boxes.arrays import Bools, Floats, Ints
 
 _RIDGE = 0.25  # keeps the effect of a level with no errors, or nothing else, finite
 _SWEEPS = 4
+_FEWEST_SPARE_GROUPS = 7
 _TINY = 1e-12
 
 
@@ -33,6 +34,7 @@ class Fit:
     outcome: Outcome
     factors: Sequence[Ints]
     effects: Sequence[Floats]
+    """Both are those that were added last."""
     odds: Floats
     """Or the rate, for counts."""
 
@@ -45,9 +47,9 @@ class Fit:
         return self.outcome.variance(self.expected)
 
     def adding(self, factors: Sequence[Ints], sweeps: int = _SWEEPS) -> "Fit":
-        """Newton's steps, one factor at a time, from this fit. Each is two bincounts."""
-        effects = [*(np.zeros(int(each.max()) + 1) for each in factors), *(e.copy() for e in self.effects)]
-        factors = [*(each.astype(np.intp, copy=False) for each in factors), *self.factors]
+        """Fits more factors, and the strata again, on top of this fit, by Newton's steps on one at a time."""
+        factors = [*(each.astype(np.intp, copy=False) for each in factors), self.outcome.stratum]
+        effects = [np.zeros(int(each.max()) + 1) for each in factors]
         observed, odds = [np.bincount(each, self.outcome.errors) for each in factors], self.odds.copy()
         for _ in range(sweeps):
             for level, effect, errors in zip(factors, effects, observed, strict=True):
@@ -69,7 +71,7 @@ class Fit:
 def fit_strata(outcome: Outcome) -> Fit:
     mean = (outcome.errors.sum() + 0.5) / (len(outcome.errors) + 1)
     odds = np.full(len(outcome.errors), mean / (1 - mean) if outcome.binary else mean)
-    return Fit(outcome, [], [], odds).adding([outcome.stratum])
+    return Fit(outcome, [], [], odds).adding([])
 
 
 def strength(excess: Floats, variance: Floats, inside: Floats, whole: Floats, binary: bool) -> Floats:
@@ -91,26 +93,32 @@ def strength(excess: Floats, variance: Floats, inside: Floats, whole: Floats, bi
 def z_score(fit: Fit, inside: Bools, scope: Bools, groupings: Sequence[Ints]) -> float:
     """How surely the rows `inside` have more errors than the rest of `scope`, where groups fail together."""
     outcome, rows = fit.outcome, slice(None) if scope.all() else np.flatnonzero(scope)
-    inside, stratum, expected, weight = (
-        inside[rows],
-        outcome.stratum[rows],
-        fit.expected[rows],
-        fit.variance[rows],
-    )
-    share = np.bincount(stratum, weight * inside) / (np.bincount(stratum, weight) + _TINY)
-    contrast, residual = inside - share.take(stratum), outcome.errors[rows] - expected
-    excess, variance = (contrast * residual).sum(), (weight * contrast**2).sum() + _TINY
+    inside, stratum, errors = inside[rows], outcome.stratum[rows], outcome.errors[rows]
+    expected, weight = fit.expected[rows], fit.variance[rows]
+    by_stratum = np.bincount(stratum, weight)
+    contrast: Floats = inside - (np.bincount(stratum, weight * inside) / (by_stratum + _TINY)).take(stratum)
+    excess, variance = (contrast * (errors - expected)).sum(), (weight * contrast**2).sum() + _TINY
+    part, whole = np.array([[inside.sum(), expected[inside].sum()], [len(inside), expected.sum()]])[..., None]
 
     # The slice's own effect is taken out first, or it would pass for rows that fail together.
-    shifted = (expected + excess / variance * weight * contrast).clip(
-        1e-3, 1 - 1e-3 if outcome.binary else None
-    )
-    residual, deviation = outcome.errors[rows] - shifted, np.sqrt(outcome.variance(shifted))
-    inflation = max(1.0, *(_inflation(group[rows], contrast, residual, deviation) for group in groupings))
+    shifted = expected + excess / variance * weight * contrast
+    shifted = shifted.clip(1e-3, 1 - 1e-3 if outcome.binary else None)
+    residual, deviation = errors - shifted, np.sqrt(outcome.variance(shifted))
 
-    totals = np.array([[inside.sum(), expected[inside].sum()], [len(inside), expected.sum()]])[..., None]
-    corrected = np.array([max(excess - inflation / 2, 0)])  # for continuity, by half a group's worth
-    return float(np.sqrt(strength(corrected, variance * inflation, *totals, outcome.binary).clip(0))[0])
+    def allowing_for(group: Ints) -> float:
+        groups = spread_over(group, weight)
+        spare = groups - min(int(np.count_nonzero(by_stratum)), groups / 2)
+        between = (np.bincount(group, weight * contrast) ** 2 / (np.bincount(group, weight) + _TINY)).sum()
+        if spare < _FEWEST_SPARE_GROUPS and between > variance / 2:
+            return 0.0  # the slice merely tells a handful of groups apart
+        inflation = max(1.0, _inflation(group, contrast, residual, deviation))
+        corrected = np.array([max(excess - inflation / 2, 0.0)])  # for continuity, by half a group's worth
+        square = strength(corrected, variance * inflation, part, whole, outcome.binary).clip(0)[0]
+        # A few groups say little about how groups vary: Student's t, with Satterthwaite's degrees of freedom.
+        freedom = spare / (1.001 - 1 / inflation) ** 2
+        return float(np.sqrt(freedom * np.log1p(square / freedom)))
+
+    return min(allowing_for(group[rows]) for group in groupings)
 
 
 def spread_over(group: Ints, weights: Floats) -> float:

@@ -11,10 +11,10 @@ from reporter.boxes.arrays import NONE, Bools, Floats, Ints, ratio
 from reporter.diagnose.candidates import Candidates, windows_near
 from reporter.diagnose.regression import Fit, Outcome, fit_strata, spread_over, strength, z_score
 
-_MOST_ROUNDS = 12
+_MOST_ROUNDS = 24
 _MOST_STRATA = 60  # the rarer classes share one row of the tables
 _FEWEST_CLASS_OBJECTS = 30
-_FEWEST_GROUPS = 4
+_FEWEST_GROUPS = 2.5
 _BLUR_TRUST = 0.8  # dark and small things look blurred too, so blur must explain clearly more than they do
 _LARGEST_SLICE = 0.85
 _LEAST_LOG_ODDS = 0.45
@@ -101,8 +101,9 @@ class _Table:
     """One condition's rows by stratum and bin. It scores as if rows failed independently, which flatters."""
 
     def __init__(
-        self, candidates: Candidates, row: Ints, labels: Ints, outcome: Outcome, chance: Chance
+        self, candidates: Candidates, strata: tuple[Ints, Ints], outcome: Outcome, chance: Chance
     ) -> None:
+        row, labels = strata
         self.candidates, self._labels, self._binary = candidates, labels, outcome.binary
         self._cell = row * candidates.bins + candidates.bin
         self._rows, self._errors = self._tally(None), self._tally(outcome.errors)
@@ -171,7 +172,7 @@ def _tables(outcome: Outcome, candidates: Sequence[Candidates], chance: Chance) 
         return Chance(*(part / len(kinds) / kinds[kind] for part in (chance.overall, chance.per_class)))
 
     return [
-        _Table(each, *(by_stratum if each.condition else pooled), outcome, share(each.kind))
+        _Table(each, by_stratum if each.condition else pooled, outcome, share(each.kind))
         for each in candidates
     ]
 

@@ -69,9 +69,9 @@ def _slices(evaluation: Evaluation, condition: Condition, found: Bools, grouping
 
     images = false_alarms = None
     if condition.per_image:
-        column = condition.slice_of(condition.values) + 1
+        of_image = condition.slice_of(condition.values) + 1
         images, false_alarms = (
-            np.bincount(column, weights, count + 1)[1:].astype(int)
+            np.bincount(of_image, weights, count + 1)[1:].astype(int)
             for weights in (None, evaluation.verdicts.by_image.fp)
         )
     low, high = wilson(recall, objects / inflation)

@@ -21,7 +21,7 @@ _LEAST_CONFIDENT_SHARE = 0.1  # of the correct boxes; what is less confident tha
 _FIT_ROWS = 4000
 _PRIOR_LOG_ODDS = -3
 _FEWEST_LISTED, _LISTED_SHARE = 2000, 0.05
-_CONFIDENT_SHARE, _FEWEST_CONFIDENT, _LEAST_CONFIDENT = 0.25, 8, 0.01
+_CONFIDENT_SHARE, _FEWEST_CONFIDENT, _LEAST_CONFIDENT = 0.25, 8, 0.02
 
 
 class SuspectKind(IntEnum):
@@ -108,7 +108,7 @@ def label_findings(evaluation: Evaluation, suspects: Suspects, ways: Sequence[Fi
         if not way.evidence.get("all_classes"):
             chosen &= ~np.isin(rows, way.predictions)
     count = int(chosen.sum())
-    if count < max(_FEWEST_CONFIDENT, _LEAST_CONFIDENT * verdicts.overall.objects):
+    if count < max(_FEWEST_CONFIDENT, _LEAST_CONFIDENT * int(verdicts.overall.objects)):
         return []
     missing, misnamed, loose = kinds = np.bincount(suspects.kind[chosen], minlength=len(SuspectKind)).tolist()
     parts = (
@@ -143,7 +143,7 @@ def _hit_confidence(evaluation: Evaluation, share: float) -> float:
 def _nearest_objects(
     evaluation: Evaluation, witness: Bools, rows: Ints
 ) -> tuple[_Nearest, _Nearest, _Nearest]:
-    """Among free objects of the witness's class, free ones of other classes, and those another witness found."""
+    """Among free objects of the witness's class, free ones of other classes, and those found by another."""
     dataset, matching = evaluation.dataset, evaluation.matching
     pairs = matching.overlaps.take(witness[matching.overlaps.first])
     pairs = pairs.take(dataset.objects.counted[pairs.second])

@@ -69,7 +69,7 @@ class Timeline:
 
 
 def timeline_of(
-    evaluation: Evaluation, clock: Clock, track: Ints, misses: Search, alarms: Search
+    evaluation: Evaluation, clock: Clock, track: Ints | None, misses: Search, alarms: Search
 ) -> Timeline:
     counts, starts = evaluation.verdicts.by_image[clock.image], starts_of(np.bincount(clock.sequence))
     sequences = [
@@ -91,9 +91,9 @@ def timeline_of(
     return Timeline(sequences, bursts, *_tracks(evaluation, clock, track))
 
 
-def _tracks(evaluation: Evaluation, clock: Clock, track: Ints) -> tuple[int, list[Track], list[Track]]:
+def _tracks(evaluation: Evaluation, clock: Clock, track: Ints | None) -> tuple[int, list[Track], list[Track]]:
     objects = evaluation.dataset.objects
-    if objects.track is None or not clock.is_video:
+    if objects.track is None or track is None:
         return 0, [], []
     ids, place = objects.track, clock.place[objects.image]
     rows = np.flatnonzero(objects.counted & (ids != NONE))

@@ -92,7 +92,9 @@ def _thresholds(analysis: Analysis) -> Summary | None:
 
 
 def _calibration(calibration: Calibration | None) -> Summary | None:
-    return calibration and {
+    if calibration is None:
+        return None
+    return {
         "floor": FLOOR,
         "ece": plain(calibration.expected_error),
         "mce": plain(calibration.largest_error),
@@ -130,6 +132,8 @@ def _clusters(analysis: Analysis) -> list[Summary]:
 
 def _timeline(analysis: Analysis) -> Summary | None:
     timeline, classes = analysis.timeline, analysis.evaluation.dataset.classes
+    if timeline is None:
+        return None
 
     def tracks(chosen: Sequence[Track]) -> Summary:
         first = [
@@ -142,7 +146,7 @@ def _timeline(analysis: Analysis) -> Summary | None:
         ]
         return {"count": len(chosen), "first": first}
 
-    return timeline and {
+    return {
         "sequences": len(timeline.sequences),
         "bursts": [_fields(burst, "sequence first last errors fn fp") for burst in timeline.bursts],
         "tracks": timeline.tracks,

@@ -78,8 +78,10 @@ def _bullets(sentences: Iterable[str]) -> str:
 
 
 def _item(text: str, mark: str = "") -> str:
-    indents = {"initial_indent": f"  {mark}", "subsequent_indent": " " * (2 + len(mark))}
-    return textwrap.fill(one_line(text), _WIDTH, break_long_words=False, break_on_hyphens=False, **indents)  # type: ignore[arg-type]
+    wrapper = textwrap.TextWrapper(
+        _WIDTH, f"  {mark}", " " * (2 + len(mark)), break_long_words=False, break_on_hyphens=False
+    )
+    return wrapper.fill(one_line(text))
 
 
 def _joined(blocks: Iterable[str]) -> str:
@@ -87,20 +89,21 @@ def _joined(blocks: Iterable[str]) -> str:
     return "".join(("\n" if each.startswith("  - ") else "\n\n") + each for each in blocks).lstrip("\n")
 
 
+def thresholds_phrase(summary: Summary) -> str:
+    """What the counts hold at: "IoU 0.5 and confidence 0.25"."""
+    matching, classes = summary["matching"], summary["classes"].values()
+    cut = matching["confidence"]
+    own = sum(any(each[key] != matching[key] for key in ("iou", "confidence")) for each in classes)
+    common = "with every prediction" if cut is None else f"and confidence {cut:g}"
+    exceptions = f" (own thresholds for {counted(own, 'class', 'classes')})" if own else ""
+    return f"IoU {matching['iou']:g} {common}{exceptions}"
+
+
 def _scope(summary: Summary) -> str:
-    counts, matching = summary["counts"], summary["matching"]
-    sizes = ", ".join(counted(counts[f"{noun}s"], noun) for noun in ("image", "object", "prediction"))
-    cut = (
-        "with every prediction"
-        if matching["confidence"] is None
-        else f"and confidence {matching['confidence']:g}"
+    sizes = ", ".join(
+        counted(summary["counts"][f"{noun}s"], noun) for noun in ("image", "object", "prediction")
     )
-    own = sum(
-        any(each[key] != matching[key] for key in ("iou", "confidence"))
-        for each in summary["classes"].values()
-    )
-    exceptions = f", with own thresholds for {counted(own, 'class', 'classes')}" if own else ""
-    return f"{sizes}. Counts are at IoU {matching['iou']:g} {cut}{exceptions}."
+    return f"{sizes}. Counts are at {thresholds_phrase(summary)}."
 
 
 def _headline(summary: Summary) -> Table:
@@ -212,8 +215,9 @@ def _thresholds(summary: Summary, analysis: Analysis) -> Iterator[str]:
     )
     if calibration := summary["calibration"]:
         yield _item(
-            f"From {calibration['floor']:g} up, confidence differs from precision by {decimal(calibration['ece'])} on "
-            f"average (ECE), and by {decimal(calibration['mce'])} in the worst of {len(calibration['bins'])} bins."
+            f"From {calibration['floor']:g} up, confidence differs from precision by "
+            f"{decimal(calibration['ece'])} on average (ECE), and by {decimal(calibration['mce'])} in the "
+            f"worst of {len(calibration['bins'])} bins."
         )
 
 
@@ -227,8 +231,8 @@ def _over_time(timeline: Timeline, analysis: Analysis) -> Iterator[str]:
         f" Of {counted(timeline.tracks, 'track')}, {len(timeline.flickering):,} flicker and "
         f"{len(timeline.never_found):,} are never found."
     )
-    bursts = f"{counted(len(timeline.bursts), 'burst')} of errors in {counted(len(timeline.sequences), 'sequence')}."
-    yield _item(bursts + tracks * bool(timeline.tracks))
+    bursts, sequences = counted(len(timeline.bursts), "burst"), counted(len(timeline.sequences), "sequence")
+    yield _item(f"{bursts} of errors in {sequences}.{tracks if timeline.tracks else ''}")
     for burst in timeline.bursts:
         count = burst.fn if burst.errors == "misses" else burst.fp
         yield _item(

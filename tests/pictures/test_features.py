@@ -1,0 +1,48 @@
+from dataclasses import replace
+
+import cv2
+import numpy as np
+import pytest
+
+from reporter.pictures.features import measure_pictures
+from reporter.workers import Workers
+from tests.scenes import dataset_of
+
+BOX = [220, 140, 200, 200]
+
+
+def bar(degrees=0):
+    picture = np.full((480, 640), 80, np.uint8)
+    corners = cv2.boxPoints(((320, 240), (180, 30), -degrees))
+    return cv2.fillConvexPoly(picture, corners.round().astype(np.int32), 220, cv2.LINE_AA)
+
+
+def measured(folder, pictures, boxes=(BOX,)):
+    """None stands for a file that is absent."""
+    dataset = dataset_of([(n, 0, box) for n in range(len(pictures)) for box in boxes], [], size=(640, 480))
+    for name, picture in zip(dataset.images.names, pictures, strict=True):
+        if picture is not None:
+            cv2.imwrite(str(folder / name), picture)
+    return measure_pictures(replace(dataset.images, root=folder), [dataset.objects], Workers(1))
+
+
+def test_direction_is_anticlockwise_from_the_horizontal(tmp_path):
+    angles = [10, 45, 90, 120, 165]
+    [boxes] = measured(tmp_path, [bar(each) for each in angles]).boxes
+    assert boxes.direction == pytest.approx(angles, abs=2)
+    assert (boxes.coherence > 0.5).all()
+
+
+def test_blur_and_darkness_are_told_apart(tmp_path):
+    features = measured(tmp_path, [bar(20), bar(20) // 3, cv2.GaussianBlur(bar(20), (0, 0), 3)])
+    for looks in (features.images, features.boxes[0]):
+        assert looks.brightness / looks.brightness[0] == pytest.approx([1, 1 / 3, 1], abs=0.03)
+        for plain, dark, blurred in (looks.smoothness, looks.edge_width):
+            assert dark == pytest.approx(plain, rel=0.1)
+            assert blurred > 1.5 * plain
+
+
+def test_what_cannot_be_seen_is_unknown(tmp_path):
+    features = measured(tmp_path, [bar(), None], boxes=[BOX, [700, 10, 20, 20], [10, 10, 0, 0]])
+    assert features.read.tolist() == [True, False]
+    assert np.isnan(features.boxes[0].brightness).tolist() == [False, *[True] * 5]
