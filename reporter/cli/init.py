@@ -36,8 +36,8 @@ def init(path: Path) -> None:
     reporter.yaml in the working folder. An existing file is never replaced.
     """
     from reporter.cli.terminal import say, workers_with_bars
-    from reporter.config.shell import command_line
     from reporter.config.settings import Settings
+    from reporter.config.shell import command_line
     from reporter.read.discover import discover
 
     with workers_with_bars(Settings()) as workers:

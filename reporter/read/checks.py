@@ -81,16 +81,15 @@ def _without_repeats(side: Side, role: Role) -> Side:
 def _repeated_rows(side: Side) -> Ints:
     # Equal rows have equal keys, and a sort of keys rules out nearly all others.
     key = side.xywh[:, 0] * np.pi
-    key += side.xywh[:, 3]
-    key += side.image * np.e
-    if side.confidence is not None:
-        key += side.confidence
-    key += side.label * np.sqrt(2)
+    for column in (side.image, side.xywh[:, 3], side.label, side.confidence):
+        if column is not None:
+            key += column
+            key *= np.e / 3
     ordered = np.sort(key)
-    shared = np.unique(ordered[1:][ordered[1:] == ordered[:-1]])
+    shared = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(shared):
         return np.empty(0, int)
-    rows = np.flatnonzero(np.isin(key, shared))
+    rows = np.flatnonzero(shared.take(np.searchsorted(shared, key), mode="clip", out=ordered) == key)
     columns = [side.image, side.label, *side.xywh.T, side.confidence, side.track]
     table = np.array([column[rows] for column in columns if column is not None])
     order = np.lexsort(table)

@@ -19,6 +19,11 @@ def folded(name: str) -> str:
     return re.sub(r"[\s_-]+", "", unicodedata.normalize("NFKC", name).casefold())
 
 
+def tidy(name: str) -> str:
+    """Without the differences that cannot be seen: kinds of space, and the encoding of accents."""
+    return " ".join(unicodedata.normalize("NFC", name).split())
+
+
 def names_from_setting(given: dict[int, str] | Path | None) -> dict[int, str] | None:
     return read_names(given) if isinstance(given, Path) else given
 

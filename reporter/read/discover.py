@@ -138,7 +138,8 @@ def _with_extras(discovery: Discovery, dataset: Dataset, found: Survey, workers:
         "metadata": found.tables,
     }
     for key, paths in choices.items():
-        for data in (discovery.data | {key: path} for path in paths[:_TRUTHS]):
+        for path in paths[:_TRUTHS]:
+            data: Values = {**discovery.data, key: path}
             with suppress(InputError):
                 discovery = replace(discovery, data=data, dataset=read_dataset(DataSettings(**data), workers))
                 break

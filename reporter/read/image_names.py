@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,12 +12,12 @@ from reporter.boxes.arrays import NONE, Ints
 from reporter.pictures.sizes import IMAGE_SUFFIXES
 
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-(?=.)")  # Label Studio's
-_NEEDS_CLEANING = re.compile(r"[\\:\0]|//|(?:^|/)\.{0,2}(?:/|$)")
+_LEADING_ZEROS = re.compile(r"0(?<=[\0/]0)0*(?=[0-9]+\0)")
 
 
 def clean(name: str) -> str:
     """A relative path with '/', which cannot lead out of the folder that it starts from."""
-    if not _NEEDS_CLEANING.search(name):
+    if name.strip(".") and "/" not in name and "\\" not in name and "\0" not in name:
         return name
     parts = re.split(r"[\\/]", re.sub(r"^\w+:(?=[\\/])", "", name.replace("\0", "")))
     return "/".join(part for part in parts if part not in ("", ".", "..")) or "unnamed"
@@ -25,16 +25,15 @@ def clean(name: str) -> str:
 
 def without_suffix(name: str) -> str:
     """Only a picture's suffix goes, as stems hold dots too."""
-    stem, _, suffix = name.rpartition(".")
-    return stem if stem and f".{suffix.lower()}" in IMAGE_SUFFIXES else name
+    dot = name.rfind(".")
+    return name[:dot] if dot > 0 and name[dot:].lower() in IMAGE_SUFFIXES else name
 
 
-def _loose(name: str) -> str:
+def _loose(stems: Sequence[str]) -> list[str]:
     """Sets aside letter case, accents' encoding, and the zeros that a number loses as an id."""
-    folder, slash, stem = without_suffix(name.strip()).rpartition("/")
-    if stem.isdecimal():
-        stem = stem.lstrip("0") or "0"
-    return unicodedata.normalize("NFC", folder + slash + stem).casefold()
+    text = unicodedata.normalize("NFC", "\0".join(["", *map(str.strip, stems), ""])).casefold()
+    keys = _LEADING_ZEROS.sub("", text).split("\0")[1:-1]
+    return keys if len(keys) == len(stems) else list(stems)
 
 
 @dataclass(frozen=True)
@@ -58,24 +57,40 @@ class NameMatch:
 def match_names(wanted: Sequence[str], known: Sequence[str]) -> NameMatch:
     """Pairs one to one: by path where possible, else by as much of the path's end as both have."""
     matcher = _Matcher(wanted, known)
-    for key in (str, without_suffix, _loose):
-        matcher.pair(key, key)
+    spellings: list[tuple[Sequence[str], Sequence[str]]] = [(wanted, known)]
+    matcher.pair(wanted, known)
+    for simpler in (_stems, _loose):
+        if matcher.left:
+            spellings.append((simpler(spellings[-1][0]), simpler(spellings[-1][1])))
+            matcher.pair(*spellings[-1])
     by_path = len(matcher.left) < len(wanted)
     if by_path:  # then night/1 is not day/1
         matcher.left = [row for row in matcher.left if "/" not in wanted[row]]
-    # Ultralytics writes camA/001.jpg as camA_001.txt.
-    matcher.pair(_loose, lambda name: _loose(name.replace("/", "_")))
-    depth = max((wanted[row].count("/") for row in matcher.left), default=0)
-    for parts in range(min(depth, 8) + 1, 0, -1):
-        for key in (str, without_suffix, _loose):
-            matcher.pair(_ending(key, parts), _ending(key, parts))
-    base = _ending(_loose, 1)
-    matcher.pair(*[lambda name: base(_UPLOAD_PREFIX.sub("", name.rpartition("/")[2]))] * 2)
+    if matcher.left:
+        _pair_across_folders(matcher, spellings)
     return NameMatch(np.array(matcher.index, np.int32), by_path, matcher.ambiguous)
 
 
-def _ending(key: Callable[[str], str], parts: int) -> Callable[[str], str]:
-    return lambda name: key("/".join(name.split("/")[-parts:]))
+def _stems(names: Sequence[str]) -> list[str]:
+    return [without_suffix(name) for name in names]
+
+
+def _endings(names: Sequence[str], parts: int) -> list[str]:
+    return ["/".join(name.split("/")[-parts:]) for name in names]
+
+
+def _pair_across_folders(matcher: "_Matcher", spellings: list[tuple[Sequence[str], Sequence[str]]]) -> None:
+    stems, loose = spellings[1:]
+    if any("/" in "".join(names) for names in stems):
+        # Ultralytics writes camA/001.jpg as camA_001.txt.
+        matcher.pair(loose[0], _loose([name.replace("/", "_") for name in stems[1]]))
+        depth = min(max((name.count("/") for name in names), default=0) for names in stems)
+        for parts in range(min(depth, 8) + 1, 0, -1):
+            for ours, theirs in spellings:
+                if matcher.left:
+                    matcher.pair(_endings(ours, parts), _endings(theirs, parts))
+    if matcher.left and any("-" in "".join(names) for names in stems):
+        matcher.pair(*(_loose([_UPLOAD_PREFIX.sub("", n) for n in _endings(names, 1)]) for names in stems))
 
 
 class _Matcher:
@@ -85,13 +100,14 @@ class _Matcher:
         self.left: Sequence[int] = range(len(wanted))
         self.ambiguous: dict[str, list[str]] = {}
 
-    def pair(self, wanted_key: Callable[[str], str], known_key: Callable[[str], str]) -> None:
-        if not self.left:
+    def pair(self, ours: Sequence[str], theirs: Sequence[str]) -> None:
+        """Pairs the names that are still free and have equal keys."""
+        if set(ours).isdisjoint(theirs):
             return
         taken = set(self.index)
         free = [row for row in range(len(self.known)) if row not in taken]
-        wanted_keys = [wanted_key(self.wanted[row]) for row in self.left]
-        known_keys = [known_key(self.known[row]) for row in free]
+        wanted_keys = [ours[row] for row in self.left]
+        known_keys = [theirs[row] for row in free]
         targets = dict(zip(known_keys, free, strict=True))
         if len(targets) < len(free) or len(set(wanted_keys)) < len(wanted_keys):
             self._set_aside_ambiguous(_grouped(wanted_keys, self.left), _grouped(known_keys, free), targets)

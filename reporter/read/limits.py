@@ -3,10 +3,13 @@
 JSON_BYTES = 4_000_000_000
 """COCO files, whose boxes are parsed a piece at a time."""
 DOCUMENT_BYTES = 500_000_000
-"""Any other file of boxes: XML, text, LabelMe, Label Studio."""
+"""Any other file of boxes: XML, MOTChallenge text, LabelMe, Label Studio."""
+IMAGE_FILE_BYTES = 30_000_000
+"""The text file of one image."""
 TABLE_BYTES = 200_000_000
 """Lists of names or images, and the metadata."""
 XML_DEPTH = 64
+XML_ELEMENTS = 3_000_000
 BOXES_PER_IMAGE = 100_000
 CLASSES = 20_000
 FRAMES = 2_000_000

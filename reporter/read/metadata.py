@@ -3,8 +3,9 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
@@ -13,11 +14,12 @@ import numpy as np
 
 from reporter.boxes.arrays import NONE
 from reporter.errors import InputError, examples
-from reporter.read.class_names import folded
+from reporter.read.class_names import folded, tidy
 from reporter.read.files import counted, read_start, read_text
 from reporter.read.image_names import clean, match_names
 
-_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-"}
+_MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-", "inf", "-inf"}
+_MISSING |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
 _KEY_HEADING = re.compile(r"(image|img|file|photo|picture|frame)?(name|path|id|filename|file)?s?")
 _NUMBER = r"[-+]?(?:(?:\d{1,3}(?:[%s '\u2019]\d{3})+|\d+)(?:%s\d*)?|%s\d+)(?:[eE][-+]?\d+)?"
 _WITH_POINT = re.compile(_NUMBER % (",", r"\.", r"\."), re.ASCII)
@@ -51,18 +53,29 @@ def read_metadata(path: Path, names: Sequence[str], frames: Sequence[str] | None
             columns[heading] = _values(cells, separator)
     absent = [name for image, name in enumerate(names) if image not in row_of]
     warning = f"The metadata has no row for {counted(len(absent), 'image')}: {examples(absent)}."
-    return Metadata(columns, [warning] if absent else [])
+    columns = {heading: values for heading, values in columns.items() if any(values)}
+    return Metadata(columns, [*[warning] * bool(absent), *_nearly_numbers(columns)])
+
+
+def _nearly_numbers(columns: dict[str, list[str | None]]) -> Iterator[str]:
+    for heading, values in columns.items():
+        distinct = dict.fromkeys(filter(None, values))
+        words = [
+            value for value in distinct if not (_WITH_POINT.fullmatch(value) or _WITH_COMMA.fullmatch(value))
+        ]
+        if 0 < len(words) < len(distinct) / 2:
+            yield f"The metadata column '{heading}' is read as text, since it holds {examples(words)}."
 
 
 def _rows(path: Path) -> tuple[list[list[str]], str]:
     """Rows of trimmed cells, all of one length, without the empty ones."""
     if read_start(path).startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise InputError(f"{path}: this is a workbook. Save the sheet as 'CSV UTF-8'.")
-    text = re.sub(r"\A\s*sep=.[\r\n]", "", read_text(path).replace("\xa0", " ").replace("\u202f", " "))
+    text = re.sub(r"\A\s*sep=.[\r\n]", "", read_text(path))
 
     def parse(separator: str, most: int | None = None) -> list[list[str]]:
         reader = csv.reader(io.StringIO(text, newline=""), delimiter=separator, skipinitialspace=True)
-        rows = ([" ".join(cell.split()) for cell in row] for row in reader)
+        rows = ([tidy(cell) for cell in row] for row in reader)
         return list(islice((row for row in rows if any(row) and not row[0].startswith("# ")), most))
 
     def evenness(separator: str) -> int:
@@ -140,7 +153,9 @@ def _one_row_each(body: list[list[str]], key: int, path: Path) -> dict[str, list
 def _values(cells: list[str], separator: str) -> list[str | None]:
     """Numbers as `float` reads them. Words that differ only in letter case take their commonest spelling."""
     counts = Counter(cell for cell in cells if cell.casefold() not in _MISSING)
-    numbers = {cell: cell.replace("\u2212", "-").strip("%$€£ ") for cell in counts}
+    numbers = {
+        cell: unicodedata.normalize("NFKC", cell).replace("\u2212", "-").strip("%$€£ ") for cell in counts
+    }
     notations = [(_WITH_POINT, ","), (_WITH_COMMA, ".")]
     # 1,234 could be either; spreadsheets that separate cells with semicolons write decimal commas.
     if separator == ";" and any("," in number for number in numbers.values()):

@@ -8,7 +8,7 @@ import numpy as np
 
 from reporter.boxes.arrays import Ints
 from reporter.errors import InputError, examples
-from reporter.read.class_names import folded
+from reporter.read.class_names import folded, tidy
 from reporter.read.class_readings import Reading, readings_of_ids, readings_of_setting
 from reporter.read.evidence import Sample
 from reporter.read.files import counted
@@ -98,7 +98,7 @@ def _name_truth(truth: Side, given: Mapping[int, str] | None) -> ClassMap:
             names = [given.get(id, name) for id, name in zip(own.ids, names, strict=True) if id is not None]
     if names == [None] and own.ids[0] is None:
         names = [next(iter(given.values())) if given else "object"]
-    final = [name or str(id) for id, name in zip(own.ids, names, strict=True)]
+    final = [tidy(name or "") or str(id) for id, name in zip(own.ids, names, strict=True)]
     warnings = []
     if any(names) and (nameless := [own.ids[n] for n in used if not names[n]]):
         warnings.append(

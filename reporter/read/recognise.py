@@ -54,7 +54,7 @@ class _Request:
             raise not_utf8(path)
         if b"\0" in start:
             raise InputError(f"{path}: this is no text file (unpack it if it is an archive). {_known()}")
-        if start.startswith((b"[", b"{")):
+        if start.startswith((b"[", b"{")) or (start and suffix == ".json"):
             return self._json(path, start)
         if re.search(rb"(?m)^\s*(train|valid|names)\s*=", start):
             self._must_be_truth(path, "a Darknet data set")
@@ -71,14 +71,15 @@ class _Request:
         if (mot.looks_like_mot(start, commas_only=False) and not is_per_image) or (is_frames and not start):
             return mot.read_mot([path], self.role, self.columns, self.workers)
         if not start:
-            raise InputError(f"{path}: the file is empty. A result list without predictions is `[]`.")
+            cure = "Export it again" if self.role is Role.TRUTH else "A list without predictions is `[]`"
+            raise InputError(f"{path}: the file is empty. {cure}.")
         if path.suffix.lower() == ".txt" and re.match(r"\S+\s+[-.\d]", first):
             return self._label_files(path.parent, [path.name])
         kind = "Open Images CSV" if "LabelName" in first else "this kind of file"
         raise InputError(f"{path}: {kind} is not read. Convert it to COCO JSON. {_known()}")
 
     def _json(self, path: Path, start: bytes) -> Side:
-        if start.startswith(b"{"):
+        if not start.startswith(b"[") and (self.role is Role.TRUTH or start.startswith(b"{")):
             if _LABELME_KEY.search(start) and not _COCO_KEY.search(start):
                 return labelme.read_labelme(path.parent, [path.name], self.role, self.workers)
             return coco.read_coco(path, self.role, self.columns)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +20,9 @@ _BATCH_BYTES = 500_000
 _NUMBER = r"^[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?$"
 _PLAIN = b"0123456789.-e \n"
 _TO_SPACE = bytes.maketrans(b',;|"\t\x0b\x0c\x1a', b" " * 8)
-_COMMENT = re.compile(rb"(?m)(^|[ \t])#.*$")
+_COMMENT = re.compile(rb"(?m)(^#(?![A-Z/0]+[!?]|N/A)|[ \t]# ).*$")  # but not a spreadsheet's #DIV/0!
+_TITLE = re.compile(rb"(?m)^(sep=.|[A-Za-z][^,;\t\n]*[,;\t]{4,})$")
+_EMPTY_CELL = re.compile(rb"(?m)(?:^|(?<=[,;]))(?=[,;]+[^,;\s])")
 _SPACED_NUMBERS = re.compile(rb'\d"?[ \t;|]+"?-?\d|\d","-?\d')
 _HEADER = re.compile(rb"\A\s*(?:[A-Za-z_][\w-]* +){4,}[A-Za-z_][\w-]* *(?=\n)")
 _SPACE = ord(" ")
@@ -48,20 +51,23 @@ class Rows:
 
     def column(self, position: int | Ints) -> Floats:
         """A row that is too short gives a value that means nothing."""
+        if self._common_width and (place := np.min(position)) == np.max(position) < self._common_width:
+            return self.values[max(place, 0) :: self._common_width]  # a view, which costs no memory
         return self.values.take(self.first + position, mode="clip")
 
-    def where(self, row: int) -> str:
-        return _Places(self.files, self.file, self.line)(row)
+    @cached_property
+    def _common_width(self) -> int:
+        return int(self.width[0]) if len(self) and (self.width == self.width[0]).all() else 0
 
     def places(self) -> "_Places":
-        """As `where`, without keeping the numbers alive."""
+        """Tells a row's file and line, without keeping the numbers alive."""
         return _Places(self.files, self.file, self.line)
 
     def quote(self, row: int) -> str:
         """The row's place and its text."""
         lines = read_bytes(self.folder / self.files[self.file[row]]).splitlines()
         text = b" ".join(lines[self.line[row] - 1].split()).decode(errors="replace")
-        return f"{self.where(row)}: '{text[:70]}{'...' * (len(text) > 70)}'"
+        return f"{self.places()(row)}: '{text[:70]}{'...' * (len(text) > 70)}'"
 
 
 @dataclass(frozen=True)
@@ -88,8 +94,8 @@ class _Parsed:
     """The line on which each file that begins in the batch does so."""
 
 
-def read_rows(folder: Path, files: Sequence[str], workers: Workers) -> Rows:
-    parts = list(workers.map(_parse, _batches(folder, files, workers)))
+def read_rows(folder: Path, files: Sequence[str], most_bytes: int, workers: Workers) -> Rows:
+    parts = list(workers.map(_parse, _batches(folder, files, most_bytes, workers)))
     line_starts = starts_of(np.array([part.lines for part in parts]))
     field_starts = starts_of(np.array([len(part.values) for part in parts]))
     word_starts = starts_of(np.array([len(part.words) for part in parts]))
@@ -115,16 +121,18 @@ def read_rows(folder: Path, files: Sequence[str], workers: Workers) -> Rows:
     )
 
 
-def _batches(folder: Path, files: Sequence[str], workers: Workers) -> Iterator[tuple[bytes, list[int]]]:
+def _batches(
+    folder: Path, files: Sequence[str], most_bytes: int, workers: Workers
+) -> Iterator[tuple[bytes, list[int]]]:
     """Whole lines of about equal bulk, and where in them each file begins."""
     prefix = f"{folder}/"
     texts: list[bytes] = []
     starts: list[int] = []
     size = 1
     for done, name in enumerate(files):
-        text = read_bytes(prefix + name)
+        text = read_bytes(prefix + name, most_bytes)
         if text.translate(None, _PLAIN):
-            text = _plain(text, prefix + name)
+            text = plain_rows(text, prefix + name)
         starts.append(size)
         taken = 0
         while (cut := text.find(b"\n", taken + max(_BATCH_BYTES - size, 0))) >= 0:
@@ -137,7 +145,7 @@ def _batches(folder: Path, files: Sequence[str], workers: Workers) -> Iterator[t
     workers.progress("Reading boxes", len(files), len(files))
 
 
-def _plain(text: bytes, path: str) -> bytes:
+def plain_rows(text: bytes, path: str) -> bytes:
     """With spaces between fields, points in numbers and no comments or header. Lines keep their numbers."""
     try:
         if b"\0" in text:
@@ -148,10 +156,11 @@ def _plain(text: bytes, path: str) -> bytes:
     text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
     if b"#" in text:
         text = _COMMENT.sub(b"", text)
+    text = _TITLE.sub(b"", text[:1000]) + text[1000:]
     if b"," in text and b"." not in text and _SPACED_NUMBERS.search(text):
         text = re.sub(rb"(?<=\d),(?=\d)", b".", text)
-    elif b",," in text or b";;" in text:  # an empty cell must not let its neighbours move up
-        text = re.sub(rb"(?<=[^,;\n][,;])(?=[,;]+[^,;\n])", b"? ", text)
+    if b"," in text or b";" in text:  # an empty cell must not let its neighbours move up
+        text = _EMPTY_CELL.sub(b"? ", text)
     return _HEADER.sub(lambda header: b"\n" * header[0].count(b"\n"), text.translate(_TO_SPACE))
 
 

@@ -17,6 +17,8 @@ def read_xml(path: Path) -> Element:
     content = read_bytes(path)
     body = content.lstrip()  # XML allows nothing before its declaration
     skipped = content.count(b"\n", 0, len(content) - len(body))
+    if body.count(b"<") - body.count(b"</") > limits.XML_ELEMENTS:
+        raise InputError(f"{path}: XML may hold {limits.XML_ELEMENTS:,} elements. Export COCO JSON instead.")
     parser, builder, depth = expat.ParserCreate(), TreeBuilder(), 0
 
     def start(tag: str, attributes: dict[str, str]) -> None:

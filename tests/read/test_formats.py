@@ -46,7 +46,7 @@ def test_coco_images_go_by_id():
 
 
 def test_coco_as_converters_write_it():
-    truth = coco([("1", 1.0, ["10", "10", 20, 20], {"iscrowd": False, "area": None, "segmentation": {}})])
+    truth = coco([("1", 1.0, ["10", "10", 20, 20], {"iscrowd": 0.0, "area": None, "segmentation": {}})])
     assert counts(truth, results([(1.0, "1", A, "0.9")])) == (1, 0, 0)
 
 
@@ -72,7 +72,8 @@ def test_broken_json_names_the_cause(content, words):
 
 
 def test_ids_that_the_file_does_not_list():
-    assert "annotation 2: `images` has no id 7" in refusal(coco([(1, 1, A), (7, 1, A)]))
+    assert says(read(coco([(1, 1, A), (7, 1, A)])).warnings, "annotation 2")
+    assert "`images` has none" in refusal(coco([(7, 1, A)]))
     assert "`categories` has no id 7" in refusal(coco([(1, 7, A)]))
 
 

@@ -1,5 +1,7 @@
 """MOTChallenge text, videos, and images that are numbered frames."""
 
+from pathlib import Path
+
 import cv2
 import numpy as np
 import pytest
@@ -114,3 +116,17 @@ def test_numbers_alone_make_no_sequence(name, is_frame):
         [(image, 1, box) for image, _, box in scattered()], {n: name.format(n) for n in range(1, 13)}
     )
     assert (read(truth).images.frame is not None) == is_frame
+
+
+@pytest.mark.parametrize("first", ["", "#DIV/0!"])
+def test_a_spoiled_cell_does_not_shift_or_hide_its_row(first):
+    assert "line 1" in refusal(write("gt.csv", f"{first},1,10,10,20,20,1,1,1\n{MOT17}"))
+
+
+def test_mot_from_a_spreadsheet():
+    text = "sep=;\rSurvey 3;;;;;;\rframe;id;x;y;w;h;use\r1E+00;1;10,5;10;20;20;1\r"
+    assert read(write("gt.csv", text)).objects.xywh.tolist() == [[10.5, 10, 20, 20]]
+
+
+def test_a_path_to_the_top_of_the_disk_is_not_searched():
+    assert "top of the disk" in refusal(write("gt.txt", MOT17), images=Path.cwd().anchor)

@@ -18,7 +18,8 @@ pytestmark = pytest.mark.filterwarnings("error")
 
 ROUNDS = int(os.environ.get("REPORTER_FUZZ_ROUNDS", "25"))
 SCRAPS = [
-    *b'0 1 -1 2.5 1e308 -1e308 1e-320 nan inf null true [] {} "" "x" [[]] , ; " < > & # \\ / .. : - * ! %'.split(),
+    *b'0 1 -1 2.5 1e308 -1e308 1e-320 nan inf null true [] {} "" "x" [[]]'.split(),
+    *b', ; " < > & # \\ / .. : - * ! %'.split(),
     *[b"", b" ", b"\n", b"\r", b"\0", b"\xff", b"9" * 30, b"9" * 5000, "²é".encode(), b"\\u0000", b"\\ud800"],
 ]
 
@@ -36,7 +37,8 @@ def inputs():
     shapes = [
         {"label": "cat", "shape_type": kind, "points": [[1, 2], [30, 40]]} for kind in ("rectangle", "circle")
     ]
-    box = '<box label="cat" frame="1" xtl="1" ytl="2" xbr="30" ybr="40" rotation="5"/><polygon frame="2" label="cat" points="1,2;3,4"/>'
+    box = '<box label="cat" frame="1" xtl="1" ytl="2" xbr="30" ybr="40" rotation="5"/>'
+    box += '<polygon frame="2" label="cat" points="1,2;3,4"/>'
     truths = {
         "set/data.yaml": "path: .\nval: [images, list.txt]\nkpt_shape: [2, 3]\nnames: {0: cat, 1: dog}",
         "set/obj.data": "valid = list.txt\nnames = my.names",

@@ -14,8 +14,10 @@ def metadata(text, names=("a.jpg", "b.jpg", "c.jpg")):
     [
         "image,site,height\na.jpg,North,1200.5\nb.jpg,South,0.25\nc.jpg,North,",
         "\ufeffsep=;\r\nSurvey 2024;;\r\n;;\r\nFile;site;height\r\nA.JPG;North;1.200,5\r\nb;South;0,25\r\nc;North;N/A",
-        'Exported by, survey\n\nsite , photo, height\n"North", val/a.jpg, "1,200.5"\nSouth ,val/b.jpg,0.25\nnorth,val/c.jpg\n,,',
-        "\timage\tsite\theight\t\n0\tz.jpg\tWest\t1\n1\tc.jpg\tNorth\t-\n2\tb.jpg\tSouth\t0.25\n3\ta.jpg\tNorth\t1200.5",
+        'Exported by, survey\n\nsite , photo, height\n"North", val/a.jpg, "1,200.5"\n'
+        "South ,val/b.jpg,0.25\nnorth,val/c.jpg\n,,",
+        "\timage\tsite\theight\t\n0\tz.jpg\tWest\t1\n"
+        "1\tc.jpg\tNorth\t-\n2\tb.jpg\tSouth\t0.25\n3\ta.jpg\tNorth\t1200.5",
     ],
 )
 def test_tables_as_people_save_them(text):
@@ -41,3 +43,8 @@ def test_a_column_of_counts_is_not_taken_for_numbered_images():
 )
 def test_ambiguous_tables_are_refused(text, words):
     assert words in refusal(coco([], {1: "a.jpg", 2: "b.jpg"}), metadata=write("meta.csv", text))
+
+
+def test_error_cells_are_missing_and_a_stray_word_is_reported():
+    assert metadata("image,n\na,1\nb,#DIV/0!\nc,3").images.metadata == {"n": ["1", None, "3"]}
+    assert says(metadata("image,n\na,1\nb,about 2\nc,3").warnings, "'about 2'")

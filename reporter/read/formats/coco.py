@@ -1,7 +1,8 @@
 """COCO JSON: annotation files (LVIS too), result lists, and whole data sets with scores."""
 
+import struct
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import count
 from pathlib import Path
@@ -23,6 +24,7 @@ from reporter.read.side import ClassList, ImageList, Key, Role, Side
 
 # MessagePack spells a box as one tag and four tagged doubles, so NumPy can read a list of them in place.
 _PACKED_BOX = np.dtype([("tag", "u1"), ("numbers", [("tag", "u1"), ("value", ">f8")], 4)])
+_KINDS = {"image": "i", "label": "i", "bbox": "d", "score": "d", "area": "d", "crowd": "?", "ignore": "?"}
 
 
 class _Bbox(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
@@ -46,8 +48,8 @@ class _Result(_Box, gc=False):
 
 class _Annotation(_Box, gc=False):
     area: float | None = None
-    iscrowd: bool | None = None
-    ignore: bool | None = None
+    iscrowd: bool | float | None = None
+    ignore: bool | float | None = None
 
 
 class _Image(msgspec.Struct, gc=False):
@@ -78,23 +80,23 @@ class _Columns:
     def __init__(self) -> None:
         self.images: dict[Any, int] = defaultdict(count().__next__)
         self.classes: dict[Key, int] = defaultdict(count().__next__)
-        self._parts: dict[str, list[NDArray[Any]]] = defaultdict(list)
+        self._bytes: dict[str, bytearray] = defaultdict(bytearray)
 
-    def add_boxes(self, records: Sequence[_Box], image_keys: Iterable[Hashable]) -> None:
-        rows = len(records)
+    def add_boxes(self, records: Sequence[_Box], images: list[int]) -> None:
         packed = msgspec.msgpack.encode([record.bbox for record in records])
-        boxes = np.frombuffer(packed, _PACKED_BOX, offset=len(packed) - rows * _PACKED_BOX.itemsize)
+        boxes = np.frombuffer(packed, _PACKED_BOX, offset=len(packed) - len(records) * _PACKED_BOX.itemsize)
+        self._bytes["bbox"] += boxes["numbers"]["value"].astype(float).tobytes()
         classes = self.classes
-        self._parts["bbox"].append(boxes["numbers"]["value"].astype(float))
-        self._parts["image"].append(np.fromiter(map(self.images.__getitem__, image_keys), np.int32, rows))
-        self.add("label", [classes[record.category_id] for record in records], np.int32)
-        self.add("score", [record.score for record in records], float)
+        self.add("image", images)
+        self.add("label", [classes[record.category_id] for record in records])
+        self.add("score", [record.score for record in records])
 
-    def add(self, name: str, values: list[Any], kind: type) -> None:
-        self._parts[name].append(np.fromiter(values, kind, len(values)))
+    def add(self, name: str, values: list[Any]) -> None:
+        self._bytes[name] += struct.pack(f"{len(values)}{_KINDS[name]}", *values)  # quicker than NumPy's way
 
-    def pop(self, name: str) -> NDArray[Any]:
-        return np.concatenate(self._parts.pop(name))
+    def __getitem__(self, name: str) -> NDArray[Any]:
+        column = np.frombuffer(self._bytes[name], _KINDS[name])
+        return column.reshape(-1, 4) if name == "bbox" else column
 
 
 def read_results(path: Path, columns: str | None) -> Side:
@@ -102,12 +104,13 @@ def read_results(path: Path, columns: str | None) -> Side:
     with opening(path):
         check_size(path, path.stat().st_size, limits.JSON_BYTES)
     table = _Columns()
+    known = table.images
     class_names: dict[Key, str | None] = {}
     for records in decode_list(file_pieces(path), _Result, path, "a COCO result list"):
         if records and records[0].file_name:
-            table.add_boxes(records, [(record.image_id, record.file_name) for record in records])
+            table.add_boxes(records, [known[record.image_id, record.file_name] for record in records])
         else:
-            table.add_boxes(records, [record.image_id for record in records])
+            table.add_boxes(records, [known[record.image_id] for record in records])
         if records and records[0].category_name:
             class_names |= {record.category_id: record.category_name for record in records}
     keys = [key if isinstance(key, tuple) else (key, None) for key in table.images]
@@ -120,22 +123,23 @@ def read_results(path: Path, columns: str | None) -> Side:
         "Ultralytics' JSON" if named else "a COCO result list",
         images,
         classes,
-        table.pop("image"),
-        table.pop("label"),
-        table.pop("bbox"),
+        table["image"],
+        table["label"],
+        table["bbox"],
         where=lambda row: f"{path.name}, entry {row + 1:,}",
     )
-    return _with_scores(_laid_out(side, Role.PREDICTIONS, columns), table.pop("score"))
+    return _with_scores(_laid_out(side, Role.PREDICTIONS, columns), table["score"])
 
 
 def read_coco(path: Path, role: Role, columns: str | None) -> Side:
     file = decode(read_bytes(path, limits.JSON_BYTES), _File, path, "COCO JSON")
     table = _Columns()
+    known = table.images
     for records in decode_list(raw_pieces(file.annotations), _Annotation, path, "COCO `annotations`"):
-        table.add_boxes(records, [record.image_id for record in records])
-        table.add("area", [record.area for record in records], float)
-        table.add("crowd", [record.iscrowd for record in records], bool)
-        table.add("ignore", [record.ignore for record in records], bool)
+        table.add_boxes(records, [known[record.image_id] for record in records])
+        table.add("area", [np.nan if record.area is None else record.area for record in records])
+        table.add("crowd", [record.iscrowd for record in records])
+        table.add("ignore", [record.ignore for record in records])
     images = _in_order(file.images, path)
     categories = _in_order(file.categories or [_Category(key) for key in table.classes], path)
     side = Side(
@@ -143,25 +147,31 @@ def read_coco(path: Path, role: Role, columns: str | None) -> Side:
         "COCO JSON",
         _image_list(images, path),
         replace(_classes(categories), declared=bool(file.categories), numbering="category id"),
-        table.pop("image"),
-        table.pop("label"),
-        table.pop("bbox"),
+        table["image"],
+        table["label"],
+        table["bbox"],
         where=lambda row: f"{path.name}, annotation {row + 1:,}",
     )
     side = replace(
         _laid_out(side, role, columns),
-        image=_listed(side, side.image, list(table.images), images, "images"),
-        label=_listed(side, side.label, list(table.classes), categories, "categories"),
+        image=_positions(list(table.images), images)[side.image],
+        label=_positions(list(table.classes), categories)[side.label],
+    )
+    refuse_rows(
+        side.source,
+        side.label == NONE,
+        lambda row: f"{side.where(row)}: `categories` has no id {list(table.classes)[table['label'][row]]!r}",
+        "Add these ids to `categories`, or remove the annotations.",
     )
     if role is Role.PREDICTIONS:
-        return _with_scores(side, table.pop("score"))
-    side = replace(side, area=table.pop("area"), crowd=table.pop("crowd"))
-    if ignored := int((table.pop("ignore") & ~np.asarray(side.crowd)).sum()):
+        return _on_listed_images(_with_scores(side, table["score"]))
+    side = replace(side, area=table["area"], crowd=table["crowd"])
+    if ignored := int((table["ignore"] & ~np.asarray(side.crowd)).sum()):
         side = side.warning(
             f"`ignore` is set on {counted(ignored, 'label')}. It is not COCO's, so they count, as in "
             "pycocotools. Set `iscrowd` to 1 to have a region ignored."
         )
-    return _with_coverage(_with_placeholder(side, categories), images)
+    return _with_coverage(_with_placeholder(_on_listed_images(side), categories), images)
 
 
 def _in_order(entries: list[Any], path: Path) -> list[Any]:
@@ -170,20 +180,25 @@ def _in_order(entries: list[Any], path: Path) -> list[Any]:
     if len(by_id) < len(entries) and (clashes := [e.id for e in entries if e != by_id[e.id]]):
         kind = "images" if isinstance(entries[0], _Image) else "categories"
         raise InputError(f"{path}: different {kind} share the id {examples(clashes)}. Give each its own.")
-    return [by_id[id] for id in sorted(by_id, key=lambda id: (isinstance(id, str), id))]
+    return [by_id[id] for kind in (int, str) for id in sorted(id for id in by_id if isinstance(id, kind))]
 
 
-def _listed(side: Side, codes: Ints, keys: list[Key], entries: list[Any], section: str) -> Ints:
-    """Each row's position in `images` or `categories`. The id 7 and the id "7" are one."""
+def _positions(keys: list[Key], entries: list[Any]) -> Ints:
+    """Each key's place in `images` or `categories`, or NONE. The id 7 and the id "7" are one."""
     position = {str(entry.id): index for index, entry in enumerate(entries)}
-    rows: Ints = np.array([position.get(str(key), NONE) for key in keys], np.int32)[codes]
-    refuse_rows(
-        side.source,
-        rows == NONE,
-        lambda row: f"{side.where(row)}: `{section}` has no id {keys[codes[row]]!r}",
-        f"Add these ids to `{section}`, or remove the annotations.",
+    return np.array([position.get(str(key), NONE) for key in keys], np.int32)
+
+
+def _on_listed_images(side: Side) -> Side:
+    """A subset is often made by trimming `images` alone."""
+    if not (strays := side.image == NONE).any():
+        return side
+    fault = f"{counted(int(strays.sum()), 'annotation')} (first: {side.where(int(strays.argmax()))})"
+    if strays.all():
+        raise InputError(f"{side.source}: `images` has none of the ids that {fault} use. Mend the ids.")
+    return side.take(np.flatnonzero(~strays)).warning(
+        f"Left out, as in pycocotools, since `images` lacks their `image_id`: {fault}."
     )
-    return rows
 
 
 def _classes(categories: list[_Category]) -> ClassList:

@@ -13,10 +13,11 @@ from reporter.errors import InputError
 from reporter.read import limits
 from reporter.read.class_names import read_names
 from reporter.read.files import counted, is_file, is_folder, read_text, refuse_rows
+from reporter.read.formats.drawing import number
 from reporter.read.formats.text import number_ids
 from reporter.read.image_names import clean
 from reporter.read.layout import TOP_LEFT, Layout, are_fractions
-from reporter.read.rows import Rows, read_rows
+from reporter.read.rows import Rows, plain_rows, read_rows
 from reporter.read.side import ClassList, ImageList, Role, Side
 from reporter.workers import Workers
 
@@ -38,15 +39,20 @@ class _Sequence:
 
 
 def looks_like_mot(start: bytes, *, commas_only: bool) -> bool:
-    gap = rb" *, *" if commas_only else rb"[ \t]*[,; \t][ \t]*"
-    row = rb"(?m)^\d+(\.0*)?%b-?\d+(\.0*)?(%b-?[\d.]+(e[-+]?\d+)?){4,8}[,; \t]*\r?$" % (gap, gap)
-    return re.search(row, start.replace(b'"', b"")) is not None
+    """Whether a row has six to ten numbers, of which the frame and the id are whole."""
+    if (commas_only and b"," not in start) or b"\0" in start:
+        return False
+    lines = plain_rows(start[:4096].decode(errors="ignore").encode(), "").decode().splitlines()
+    rows = ([number(field) for field in line.split()] for line in lines[:20])
+    return any(6 <= len(row) <= 10 and row[0] % 1 == row[1] % 1 == 0 for row in rows)
 
 
 def read_mot(files: Sequence[Path], role: Role, columns: str | None, workers: Workers) -> Side:
     files = [file.absolute() for file in files]
     top = Path(os.path.commonpath([file.parent for file in files]))
-    rows = read_rows(top, [file.relative_to(top).as_posix() for file in files], workers)
+    rows = read_rows(
+        top, [file.relative_to(top).as_posix() for file in files], limits.DOCUMENT_BYTES, workers
+    )
     source = str(files[0] if len(files) == 1 else top)
     frame = _frames(rows, source)
     sequences = [_sequence(file) for file in files]
@@ -106,15 +112,15 @@ def _sequence(file: Path) -> _Sequence:
     text = read_text(folder / "seqinfo.ini") if is_file(folder / "seqinfo.ini") else ""
     info = {key.lower(): value for key, value in re.findall(r"(?m)^\s*(\w+)\s*=[ \t]*(\S+)", text)}
 
-    def number(key: str) -> int:
+    def stated(key: str) -> int:
         return int(info[key]) if re.fullmatch(r"[0-9]{1,9}", info.get(key, "")) else 0
 
     is_named_by_folder = (is_own_folder and file.stem.startswith(("gt", "det"))) or bool(text)
     return _Sequence(
         folder.name if is_named_by_folder else file.stem,
         folder,
-        number("seqlength"),
-        (number("imwidth") or np.nan, number("imheight") or np.nan),
+        stated("seqlength"),
+        (stated("imwidth") or np.nan, stated("imheight") or np.nan),
         clean(info.get("imdir", "img1")),
         info.get("imext", ".jpg"),
     )

@@ -8,6 +8,7 @@ import numpy as np
 
 from reporter.boxes.arrays import Floats, Ints
 from reporter.errors import InputError
+from reporter.read import limits
 from reporter.read.files import counted, refuse_rows
 from reporter.read.formats.yolo_rows import read_yolo_rows
 from reporter.read.layout import CENTRE, Layout, are_fractions, past_fractions
@@ -29,7 +30,7 @@ def read_text_files(
 ) -> Side:
     """Each file is one image, named by its stem."""
     layout = None if columns is None else Layout.from_setting(columns, role.value)
-    rows = read_rows(folder, files, workers)
+    rows = read_rows(folder, files, limits.IMAGE_FILE_BYTES, workers)
     images = ImageList([name[:-4] for name in files], complete=False)
     side = Side(
         str(folder),
@@ -67,7 +68,7 @@ def _as_yolo(side: Side, rows: Rows, role: Role) -> Side:
             lambda row: f"{rows.quote(row)} looks like pixels",
             "YOLO's numbers are fractions of the image. Divide these by its width and height.",
         )
-    classes, label = _classes(rows, np.zeros(len(rows), int), np.ones(len(rows), int), side.source)
+    classes, label = _classes(rows, 0, np.broadcast_to(1, len(rows)), side.source)
     return replace(side, classes=classes, label=label, fractional=True)
 
 
@@ -122,7 +123,7 @@ def _by_layout(side: Side, rows: Rows, layout: Layout, role: Role) -> Side:
         f"The columns were read as '{layout}'. Mend the rows, or {role.value}, where _ skips a column.",
     )
     if "class" in layout.words:
-        classes, label = _classes(rows, np.full(len(rows), at), spare + 1, side.source)
+        classes, label = _classes(rows, at, spare + 1, side.source)
     else:
         classes, label = ClassList([None], [None]), np.zeros(len(rows), np.int32)
     xywh = layout.xywh(columns)
@@ -137,7 +138,7 @@ def _by_layout(side: Side, rows: Rows, layout: Layout, role: Role) -> Side:
     )
 
 
-def _classes(rows: Rows, at: Ints, length: Ints, source: str) -> tuple[ClassList, Ints]:
+def _classes(rows: Rows, at: int, length: Ints, source: str) -> tuple[ClassList, Ints]:
     """The classes in the fields from `at` on: ids if all are numbers, else names."""
     ids = rows.column(at)
     if np.isnan(ids).any():
@@ -162,7 +163,7 @@ def number_ids(ids: Floats | Ints) -> tuple[list[int], Ints]:
     return np.flatnonzero(occurs).tolist(), (np.cumsum(occurs, dtype=np.int32) - 1)[whole]
 
 
-def _named_classes(rows: Rows, at: Ints, length: Ints) -> tuple[ClassList, Ints]:
+def _named_classes(rows: Rows, at: int, length: Ints) -> tuple[ClassList, Ints]:
     spelled, word_of_code = np.unique(np.array(rows.words, object), return_inverse=True)
     word = np.full(len(rows.values), -1)
     word[rows.word_fields] = word_of_code[rows.word_codes]
@@ -175,7 +176,7 @@ def _named_classes(rows: Rows, at: Ints, length: Ints) -> tuple[ClassList, Ints]
         _, examples, label = np.unique(key, return_index=True, return_inverse=True)
 
     def name(row: int) -> str:
-        fields = range(rows.first[row] + at[row], rows.first[row] + at[row] + length[row])
+        fields = range(rows.first[row] + at, rows.first[row] + at + length[row])
         return " ".join(spelled[word[f]] if word[f] >= 0 else f"{rows.values[f]:g}" for f in fields)
 
     return ClassList([None] * len(examples), [name(row) for row in examples]), label.astype(np.int32)

@@ -49,7 +49,7 @@ def read_yolo_rows(side: Side, rows: Rows, role: Role) -> Side:
     return replace(
         side,
         xywh=xywh,
-        confidence=rows.column(width - 1) if scored else None,
+        confidence=rows.column(width - 1).copy() if scored else None,
         track=np.where(has_track, rows.column(width), -1).astype(np.int64) if has_track.any() else None,
         layout=None if notes else Layout(words),
     ).noting(*notes)
@@ -73,7 +73,8 @@ def _refuse_unreadable(rows: Rows, source: str, cure: str) -> None:
 def _has_track(rows: Rows, keypoints: tuple[int, int] | None) -> Bools:
     """A tracker adds a whole number from 1, except in frames where it has no ids."""
     last = rows.column(rows.width - 1)
-    whole: Bools = (rows.width > _BOX) & (last >= 1) & (last == np.floor(last)) & (last < 2**31)
+    whole: Bools = (rows.width > _BOX) & (last >= 1) & (last < 2**31)
+    whole[whole] = last[whole] % 1 == 0
     if not whole.any():
         return whole
     longest = rows.width.max()
