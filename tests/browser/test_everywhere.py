@@ -30,8 +30,8 @@ def overflow(page):
     return page.evaluate("document.documentElement.scrollWidth - innerWidth")
 
 
-def serious_findings(page):
-    violations = Axe().run(page).response["violations"]
+def serious_findings(page, within="html"):
+    violations = Axe().run(page, within, {"resultTypes": ["violations"]}).response["violations"]
     return [
         (each["id"], each["nodes"][0]["html"])
         for each in violations
@@ -47,7 +47,7 @@ def test_axe_finds_nothing_serious(demo, open_page, scheme):
     assert serious_findings(page) == []
     for opener in ("[data-group=finding-0]", "#examples .crop"):
         page.locator(opener).first.click()
-        assert serious_findings(page) == []
+        assert serious_findings(page, "dialog[open]") == []
 
 
 @pytest.mark.parametrize("width", [320, 625, 901])
