@@ -3,12 +3,12 @@
 import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any, Unpack
+from typing import TYPE_CHECKING, Unpack
 
 from reporter.api.comparing import compare_sources, save_comparison
 from reporter.api.diagnosis import Diagnosis, workers_of
 from reporter.api.evaluation import log_target
-from reporter.api.notebook import framed
+from reporter.api.notebook import data_frame, framed
 from reporter.api.options import AnyPath, CompareOptions, LogOptions, output_path, settings_of
 from reporter.compare import comparison
 from reporter.config.settings import Settings
@@ -44,13 +44,15 @@ class Comparison:
     @property
     def overall(self) -> "DataFrame":
         """A row per metric: baseline, candidate, delta, and the 95% interval's low and high."""
-        return _frame([{"metric": metric, **change} for metric, change in self.summary["overall"].items()])
+        return data_frame(
+            [{"metric": metric, **change} for metric, change in self.summary["overall"].items()]
+        )
 
     @property
     def classes(self) -> "DataFrame":
         """As `overall`, with a row per class and metric."""
         by_class = self.summary["classes"].items()
-        return _frame(
+        return data_frame(
             [
                 {"class": name, "metric": metric, **change}
                 for name, changes in by_class
@@ -101,9 +103,3 @@ def _source(given: object, role: str) -> Report | AnyPath:
         f"The {role} is of type {type(given).__name__}. Give what diagnose() or run() returns, "
         "an output folder or an MLflow run id."
     )
-
-
-def _frame(rows: list[dict[str, Any]]) -> "DataFrame":
-    from pandas import DataFrame
-
-    return DataFrame(rows)

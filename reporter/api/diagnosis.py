@@ -4,10 +4,10 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any, Unpack
+from typing import TYPE_CHECKING, Any, Unpack
 
 from reporter.api.evaluation import Evaluation, log_target
-from reporter.api.notebook import framed
+from reporter.api.notebook import data_frame, framed
 from reporter.api.options import AnyPath, DiagnoseOptions, LogOptions, output_path, settings_of_files
 from reporter.api.pipeline import build_report, refuse_to_replace_baseline, run_job
 from reporter.boxes.dataset import Dataset
@@ -21,6 +21,9 @@ from reporter.report.folder import output_folder
 from reporter.report.summary import as_json
 from reporter.tracking.folder import log_folder
 from reporter.workers import Workers
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 
 class Diagnosis(Evaluation):
@@ -38,6 +41,34 @@ class Diagnosis(Evaluation):
     def passed(self) -> bool:
         """False if a gate failed."""
         return all(gate.passed for gate in self._report.gates)
+
+    @property
+    def images(self) -> "DataFrame":
+        """A row per image, as in tables/images.parquet."""
+        from reporter.report.tables import image_table
+
+        return data_frame(image_table(self._report))
+
+    @property
+    def objects(self) -> "DataFrame":
+        """A row per labelled object, as in tables/objects.parquet."""
+        from reporter.report.tables import object_table
+
+        return data_frame(object_table(self._report))
+
+    @property
+    def predictions(self) -> "DataFrame":
+        """A row per prediction, as in tables/predictions.parquet."""
+        from reporter.report.tables import prediction_table
+
+        return data_frame(prediction_table(self._report))
+
+    @property
+    def thresholds(self) -> "DataFrame":
+        """Counts by confidence cut, as in tables/thresholds.csv. The class "" is all of them together."""
+        from reporter.report.review import _thresholds
+
+        return data_frame(_thresholds(self._report.analysis.evaluation))
 
     def save(self, folder: AnyPath | None = None) -> Path:
         """Writes the output folder, and returns its path. An earlier report there is replaced.

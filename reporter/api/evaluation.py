@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Unpack
 
+from reporter.api.notebook import data_frame
 from reporter.api.options import AnyPath, EvaluateOptions, LogOptions, settings_of, settings_of_files
 from reporter.boxes.dataset import Dataset
 from reporter.config.naming import run_name
@@ -32,9 +33,7 @@ class Evaluation:
     @property
     def classes(self) -> "DataFrame":
         """A row per class."""
-        from pandas import DataFrame
-
-        return DataFrame([{"class": name, **row} for name, row in self.summary["classes"].items()])
+        return data_frame([{"class": name, **row} for name, row in self.summary["classes"].items()])
 
     def log(self, step: int | None = None, **options: Unpack[LogOptions]) -> str:
         """Adds the metrics, per class too, to the active MLflow run, else a new one. Returns the run's id.

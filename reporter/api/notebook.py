@@ -1,6 +1,10 @@
-"""Shows a whole page in a notebook's output."""
+"""What a notebook shows: whole pages, and tables."""
 
 from html import escape
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pandas import DataFrame
 
 # Without allow-same-origin, neither the page nor the notebook can reach the other's styles or scripts.
 _FRAME = (
@@ -11,3 +15,13 @@ _FRAME = (
 
 def framed(page: str, title: str) -> str:
     return _FRAME.format(title=escape(title), page=escape(page))
+
+
+def data_frame(table: Any) -> "DataFrame":
+    """From an Arrow table, a dict of columns or a list of rows. It shares no memory with them."""
+    from pandas import DataFrame
+
+    frame = table.to_pandas().copy() if hasattr(table, "to_pandas") else DataFrame(table, copy=True)
+    # Names as plain text, which is how the saved tables read back. Categories would add empty groups.
+    names = frame.select_dtypes("category")
+    return frame.astype({key: names[key].cat.categories.dtype for key in names})

@@ -8,7 +8,7 @@ from typing import Any, Unpack, cast
 
 from reporter.api.diagnosis import Diagnosis
 from reporter.api.evaluation import Evaluation
-from reporter.api.options import AnyPath, RunOptions, MeasureOptions, ReportOptions, settings_of
+from reporter.api.options import AnyPath, MeasureOptions, ReportOptions, RunOptions, settings_of
 from reporter.errors import InputError, ReporterError
 from reporter.integrations.ultralytics_validation import Validation
 
@@ -109,6 +109,7 @@ class Attachment:
         self._trainer = None
 
     def _diagnose(self, validation: Validation, step: int | None) -> None:
+        self._validation = None  # it would keep the validator's data loader alive
         options = {
             key: value for key, value in self._options.items() if key not in RunOptions.__annotations__
         }
