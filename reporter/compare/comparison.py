@@ -1,20 +1,41 @@
 """A candidate against a baseline, as the writers are handed it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any
 
-Verdict = Literal["better", "worse", "unclear"]
+from reporter.compare.gates import Gate
+
+if TYPE_CHECKING:  # these bring SciPy, which a run without a baseline may not need
+    from reporter.compare.differences import Differences
+    from reporter.compare.verdict import Verdict
 
 
 @dataclass(frozen=True)
 class Comparison:
-    baseline_name: str
-    candidate_name: str
-    verdict: Verdict
-    sentence: str
-    """The verdict with its figures and its reason."""
-    notes: Sequence[str]
-    """What differed between the runs besides their predictions, and what was done about it."""
-    summary: Mapping[str, Any]
+    differences: "Differences"
+    gates: Sequence[Gate]
+    summary: dict[str, Any]
     """What compare.json holds."""
+
+    @property
+    def baseline_name(self) -> str:
+        return self.differences.baseline_name
+
+    @property
+    def candidate_name(self) -> str:
+        return self.differences.candidate_name
+
+    @property
+    def verdict(self) -> "Verdict":
+        return self.differences.verdict
+
+    @property
+    def sentence(self) -> str:
+        """The verdict with its figures and its reason."""
+        return self.differences.sentence
+
+    @property
+    def notes(self) -> Sequence[str]:
+        """What differed between the runs besides their predictions, and what was done about it."""
+        return self.differences.notes

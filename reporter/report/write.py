@@ -22,7 +22,7 @@ def write_report(report: Report, folder: Path, workers: Workers) -> None:
     write_tables(report, folder)
     write_review(report, folder)
     if report.comparison:
-        write_comparison(report.comparison, report.gates, folder, workers)
+        write_comparison(report.comparison, folder, workers)
     texts = {
         "report.html": page.html,
         "report.txt": report_text(report),

@@ -1,0 +1,127 @@
+"""Compares two runs, each in memory, in a folder or in MLflow, and judges the gates."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import asdict, replace
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from reporter.boxes.dataset import Dataset
+from reporter.compare.comparison import Comparison
+from reporter.compare.gates import Tree, is_number, judge_gates, values_at
+from reporter.compare.run import Run
+from reporter.config.load import is_run_id
+from reporter.config.settings import Settings
+from reporter.diagnose.analysis import analyse
+from reporter.errors import InputError
+from reporter.report.contents import Report
+from reporter.report.diagnosis_summary import diagnosis_summary
+from reporter.report.folder import output_folder
+from reporter.report.manifest import read_manifest
+from reporter.workers import Workers
+
+Source = Report | str | os.PathLike[str]
+"""A diagnosis, an output folder or an MLflow run id."""
+
+
+def with_baseline_and_gates(report: Report, workers: Workers) -> Report:
+    settings, comparison, baseline = report.settings, None, None
+    if settings.baseline:
+        from reporter.report.compare_summary import baseline_summary
+
+        comparison = _compare(_open(settings.baseline, settings), _open(report, settings), settings, workers)
+        gates, baseline = comparison.gates, baseline_summary(comparison.summary)
+    else:
+        gates = judge_gates(settings.gates, report.summary, None)
+    summary = {**report.summary, "baseline": baseline, "gates": [asdict(gate) for gate in gates]}
+    return replace(report, summary=summary, comparison=comparison, gates=gates)
+
+
+def compare_sources(baseline: Source, candidate: Source, settings: Settings, workers: Workers) -> Comparison:
+    """Of `settings`, this reads the gates, MLflow's, and data.images for pictures that have moved."""
+    old, new = _open(baseline, settings), _open(candidate, settings)
+    if settings.data.images and not settings.data.images.exists():
+        raise InputError(f"data.images: {settings.data.images} does not exist.")
+    same_names = set(new.dataset.images.names) <= set(old.dataset.images.names)
+    roots = (settings.data.images, new.dataset.images.root, old.dataset.images.root if same_names else None)
+    root = next((root for root in roots if root and os.path.exists(root)), None)  # noqa: PTH110 (never raises)
+    return _compare(old, replace(new, dataset=_with_root(new.dataset, root)), settings, workers)
+
+
+@contextmanager
+def comparison_folder(comparison: Comparison, settings: Settings, workers: Workers) -> Iterator[Path]:
+    """Writes the comparison's own output folder, and keeps other runs out of it meanwhile."""
+    from reporter.report.compare_page.write import write_comparison_folder
+
+    previous = read_manifest(settings.output) if settings.output else None
+    if previous and "summary.json" in previous.files:
+        raise InputError(
+            f"output is {settings.output}, which holds a run that would be lost. Name another folder."
+        )
+    name = settings.name or f"{comparison.candidate_name}-vs-{comparison.baseline_name}"
+    write = partial(write_comparison_folder, comparison, settings, workers=workers)
+    with output_folder(settings.output, name, write) as folder:
+        yield folder
+
+
+def save_comparison(comparison: Comparison, settings: Settings, workers: Workers) -> Path:
+    with comparison_folder(comparison, settings, workers) as folder:
+        return folder
+
+
+def _open(source: Source, settings: Settings) -> Run:
+    if isinstance(source, Report):
+        shown = [each for each in source.analysis.conditions if each.is_shown]
+        return Run(
+            source.name, source.analysis.evaluation.dataset, source.settings.matching, shown, source.summary
+        )
+
+    from reporter.report.stored import open_run
+
+    folder = Path(source).expanduser()
+    if folder.is_dir():
+        return open_run(folder, str(source))
+    if not is_run_id(str(source)):
+        raise InputError(
+            f"'{source}' is neither an output folder nor an MLflow run id (32 hexadecimal digits)."
+        )
+
+    from reporter.tracking.fetch import fetch_run
+
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        return open_run(fetch_run(str(source), settings.mlflow, Path(scratch)), f"MLflow run {source}")
+
+
+def _with_root(dataset: Dataset, root: Path | None) -> Dataset:
+    return replace(dataset, images=replace(dataset.images, root=root))
+
+
+def _compare(baseline: Run, candidate: Run, settings: Settings, workers: Workers) -> Comparison:
+    # These bring SciPy's sparse matrices, which a run without a baseline does not need.
+    from reporter.compare.differences import find_differences
+    from reporter.report.compare_summary import baseline_summary, compare_summary, plain_change
+
+    differences = find_differences(baseline, candidate, workers)
+    compared = compare_summary(differences)
+
+    @cache
+    def summaries() -> list[Tree]:
+        """On equal terms: as stored if nothing differed, else diagnosed again without the pictures."""
+        if not differences.notes:
+            return [baseline.summary, candidate.summary]
+        again = settings.model_copy(update={"matching": candidate.matching})
+        datasets = (run.evaluation.dataset for run in (differences.baseline, differences.candidate))
+        return [diagnosis_summary(analyse(_with_root(each, None), again, workers), "") for each in datasets]
+
+    def change_of(key: str) -> Tree:
+        for found in values_at(compared, key):
+            if isinstance(found, dict) and "delta" in found:
+                return found
+        return plain_change(*(next(filter(is_number, values_at(each, key)), None) for each in summaries()))
+
+    gates = judge_gates(
+        settings.gates, {**candidate.summary, "baseline": baseline_summary(compared)}, change_of
+    )
+    return Comparison(differences, gates, {**compared, "gates": [asdict(gate) for gate in gates]})

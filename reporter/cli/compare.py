@@ -1,0 +1,56 @@
+"""`reporter compare`."""
+
+import click
+
+from reporter.cli.exits import exit_status
+from reporter.errors import InputError, LoggingError
+
+_SETTINGS = {"output", "name", "gates", "mlflow", "workers", "cluster", "data"}
+
+
+@click.command()
+@click.argument("baseline")
+@click.argument("candidate")
+@click.argument("overrides", nargs=-1, metavar="[KEY=VALUE]...")
+def compare(baseline: str, candidate: str, overrides: tuple[str, ...]) -> None:
+    """Tell whether one run is better than another, and why.
+
+    BASELINE and CANDIDATE are output folders or MLflow run ids. KEY=VALUE sets output, gates,
+    mlflow.*, or data.images if the pictures have moved:
+
+    \b
+      reporter compare reports/baseline reports/candidate
+      reporter compare reports/old reports/new gates.overall.recall.max_drop=0.01
+    """
+    from reporter.config.load import load_settings
+
+    settings = load_settings(None, overrides)
+    unused = settings.model_fields_set - _SETTINGS
+    if unused := unused | {f"data.{key}" for key in settings.data.model_fields_set - {"images"}}:
+        raise InputError(
+            f"`reporter compare` does not take {min(unused)}: both runs are judged on the candidate's labels "
+            "and settings. To change those, run the candidate again."
+        )
+
+    from reporter.api.comparing import compare_sources, comparison_folder
+    from reporter.cli.outcome import show_logging, show_verdicts
+    from reporter.cli.terminal import say, shown, workers_with_bars
+    from reporter.report.compare_text import figures_text, moves_sentence
+    from reporter.tracking.folder import log_folder
+    from reporter.tracking.links import Logged
+
+    logged: Logged | LoggingError | None
+    with workers_with_bars(settings) as workers:
+        comparison = compare_sources(baseline, candidate, settings, workers)
+        with comparison_folder(comparison, settings, workers) as folder:
+            try:
+                logged = log_folder(folder, settings.mlflow, workers) if settings.mlflow.enabled else None
+            except LoggingError as error:
+                logged = error
+    say(figures_text(comparison))
+    say(f"\n  {moves_sentence(comparison)}")
+    show_verdicts(comparison, comparison.gates)
+    show_logging(logged, folder)
+    say(f"\nOpen {shown(folder / 'compare.html')}", "bold")
+    passed = all(gate.passed for gate in comparison.gates)
+    raise SystemExit(exit_status(gates_passed=passed, logging_failed=isinstance(logged, LoggingError)))

@@ -1,0 +1,1 @@
+"""compare.html and compare.json."""

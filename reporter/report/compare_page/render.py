@@ -1,0 +1,58 @@
+"""compare.html."""
+
+from reporter.compare.comparison import Comparison
+from reporter.compare.resamples import FEWEST_IMAGES, RESAMPLES
+from reporter.measure.precision import RECALL_LEVELS
+from reporter.measure.sweep import CUTS
+from reporter.report.compare_page.pairs import gather_pairs
+from reporter.report.compare_page.rows import class_table, condition_tables, error_table, metric_table
+from reporter.report.compare_text import HEADLINE
+from reporter.report.page.charts import Chart, Series, series
+from reporter.report.page.environment import render
+from reporter.report.page.scenes import scene_data
+from reporter.report.page.words import thresholds_in_words
+from reporter.report.summary import Summary
+from reporter.workers import Workers
+
+_RATIOS = {key: HEADLINE[key] for key in ("precision", "recall", "f1")}
+
+
+def render_comparison(comparison: Comparison, workers: Workers) -> str:
+    differences, summary = comparison.differences, comparison.summary
+    changes, evaluation = differences.changes, differences.candidate.evaluation
+    pairs, classes = gather_pairs(differences, workers), evaluation.dataset.classes
+    own_iou = {"map": "mAP at own IoU"} if (evaluation.matching.iou != 0.5).any() else {}
+    return render(
+        "compare.html",
+        title=f"{comparison.candidate_name} against {comparison.baseline_name}",
+        frames=pairs.frames,
+        scene_data=scene_data(pairs.scenes, classes),
+        comparison=comparison,
+        summary=summary,
+        exhibits=pairs.exhibits,
+        has_pictures=any(frame.layers for frame in pairs.frames),
+        headline=HEADLINE,
+        overall=metric_table("overall", changes.overall, HEADLINE | own_iou),
+        at_best=metric_table("at_best_cut", changes.at_best_cut, _RATIOS),
+        classes=class_table(changes, classes),
+        errors=error_table(changes),
+        conditions=condition_tables(differences),
+        thresholds=[
+            thresholds_in_words(run.evaluation) for run in (differences.baseline, differences.candidate)
+        ],
+        pr_chart=Chart(
+            "Precision against recall", "Recall", "Precision", _both(summary, "precision_by_recall")
+        ),
+        f1_chart=Chart("F1 at each cut", "Confidence cut", "F1", _both(summary, "f1_by_confidence")),
+        fewest_images=FEWEST_IMAGES,
+        resamples=RESAMPLES,
+    )
+
+
+def _both(summary: Summary, curve: str) -> list[Series]:
+    x = RECALL_LEVELS if curve.endswith("recall") else CUTS
+    old, new = summary["baseline"], summary["candidate"]
+    return [
+        *([series(old["name"], x, old["curves"][curve], "muted", "dash")] if old["curves"] else []),
+        *([series(new["name"], x, new["curves"][curve], "accent")] if new["curves"] else []),
+    ]
