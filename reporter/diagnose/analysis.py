@@ -99,7 +99,10 @@ def analyse(dataset: Dataset, settings: Settings, workers: Workers) -> Analysis:
     def search() -> tuple[list[Finding], Timeline | None]:
         misses = miss_search(evaluation, conditions, clock, groupings)
         false = alarm_search(evaluation, conditions, clock, alarms)
-        found = [*miss_findings(evaluation, errors, misses, clock), *alarm_findings(evaluation, false, clock)]
+        found = [
+            *miss_findings(evaluation, errors, misses, clock),
+            *alarm_findings(evaluation, alarms, false, clock),
+        ]
         if clock and (clock.is_video or any(finding.kind == "temporal" for finding in found)):
             return found, timeline_of(evaluation, clock, track, misses, false)
         return found, None

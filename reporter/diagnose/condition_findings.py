@@ -1,21 +1,22 @@
 """Puts the causes that a search found into words."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from reporter.boxes.arrays import NONE, Floats, Ints
+from reporter.diagnose.alarms import Alarms
 from reporter.diagnose.causes import Search
 from reporter.diagnose.conditions import TOUCHING
 from reporter.diagnose.errors import Errors, MissReason
 from reporter.diagnose.finding import Finding, quoted
 from reporter.diagnose.frames import Clock
 from reporter.diagnose.search import Cause, expected_without
-from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation
-from reporter.numerals import counted, decimal, listed, percent, rounded
+from reporter.numerals import decimal, listed, percent, rounded
 
 _MOST_NAMED = 4
 _LEAST_ODDS, _LEAST_LATER_ODDS, _LEAST_SHARE = 1.4, 1.7, 0.03
@@ -68,7 +69,7 @@ _LOOK_ADVICE = (
     "Add such images to the training data as hard negatives, and check that their labels are complete."
 )
 _REASONS = {
-    MissReason.BELOW_CUT: "were found below the confidence cut, so a lower cut would bring them back",
+    MissReason.BELOW_CUT: "were found below the confidence cut, so a lower one would win them back",
     MissReason.WRONG_CLASS: "were seen but given another class",
     MissReason.MERGED: "share a box with a neighbour, so a higher NMS IoU threshold may part them",
     MissReason.LOOSE_BOX: "were seen but boxed too loosely",
@@ -89,26 +90,37 @@ class _Slice:
     """Per row: higher for those that show the condition more clearly."""
 
 
+@dataclass(frozen=True)
+class _Rates:
+    """Errors per object or image."""
+
+    inside: float
+    others: float
+    expected: float
+    """Inside, if the cause were absent."""
+    cost: int
+    total: int
+
+    def contrast(self, shown: Callable[[float], str]) -> str:
+        # Where class or another finding explains much of the gap, or hides it, the plain rates mislead.
+        misleads = abs(self.expected - self.others) > (self.inside - self.expected) / 4
+        fair = f" ({shown(self.expected)} when comparing like with like)" if misleads else ""
+        about = min(self.total, rounded(self.cost))
+        return f"{shown(self.others)}{fair}; this accounts for about {about:,.0f} of {self.total:,}"
+
+
 def miss_findings(
     evaluation: Evaluation, errors: Errors, search: Search, clock: Clock | None
-) -> list[Finding]:
-    causes, missed = search.causes(), search.outcome.errors > 0
-    total, findings = int(missed.sum()), []
-    for cause, expected in _costly(search, causes):
-        what, others = _describe(cause, clock), cause.scope & ~cause.inside
+) -> Iterator[Finding]:
+    missed = search.outcome.errors > 0
+    for cause, expected in _costly(search, search.causes()):
+        what, rates = _describe(cause, clock), _rates(search.outcome.errors, cause, expected)
         classes = [] if cause.label == NONE else [evaluation.dataset.classes[cause.label]]
-        count, misses = int(cause.inside.sum()), int((missed & cause.inside).sum())
-        rate, other_rate, like_rate = misses / count, float(missed[others].mean()), expected / count
-        cost = round(misses - expected)
-
         subject = f"Objects of class {quoted(classes[0])}" if classes else "Objects"
-        contrast = f"others{' of that class' if classes else ''} {percent(other_rate)}"
-        # Where class or another finding explains much of the gap, or hides it, the plain rates mislead.
-        if abs(like_rate - other_rate) > (rate - like_rate) / 4:
-            contrast += f" ({percent(like_rate)} if they were otherwise alike)"
+        subject += f" in {what.within}" if what.within else ""
         text = (
-            f"{subject} {what.within and f'in {what.within} '}{what.phrase} are missed {percent(rate)} of the time, "
-            f"{contrast}; this accounts for about {min(total, rounded(cost)):,.0f} of {total:,} misses."
+            f"{subject} {what.phrase} are missed {percent(rates.inside)} of the time, "
+            f"others{' of that class' if classes else ''} {rates.contrast(percent)} misses."
         )
         rows = np.flatnonzero(missed & cause.inside)
         objects = search.rows[rows[np.argsort(-what.extremity[rows], kind="stable")]]
@@ -116,53 +128,51 @@ def miss_findings(
         evidence = {
             **what.evidence,
             "errors": "misses",
-            "objects": count,
+            "objects": int(cause.inside.sum()),
             "images": len(np.unique(evaluation.dataset.objects.image[search.rows[cause.inside]])),
-            "missed": misses,
-            "miss_rate": rate,
-            "other_miss_rate": other_rate,
-            "expected_miss_rate": like_rate,
+            "missed": len(objects),
+            "miss_rate": rates.inside,
+            "other_miss_rate": rates.others,
+            "expected_miss_rate": rates.expected,
             "reasons": {reason.name.lower(): int(reasons[reason]) for reason in MissReason},
             "z": round(cause.z, 2),
         }
         title = f"{what.name} are missed" + (f": {classes[0]}" if classes else "")
         advice = what.remedy + _commonest_reason(reasons)
-        findings.append(Finding(cause.candidates.kind, classes, title, text, advice, cost, evidence, objects))
-    return findings
+        yield Finding(cause.candidates.kind, classes, title, text, advice, rates.cost, evidence, objects)
 
 
-def alarm_findings(evaluation: Evaluation, search: Search, clock: Clock | None) -> list[Finding]:
-    causes, predictions = search.causes(), evaluation.dataset.predictions
-    alarms, findings = evaluation.verdicts.by_image.fp, []
+def alarm_findings(
+    evaluation: Evaluation, alarms: Alarms, search: Search, clock: Clock | None
+) -> Iterator[Finding]:
+    causes, counts = search.causes(), evaluation.verdicts.by_image.fp.astype(float)
     # The search counted a lasting false alarm once; the reader is told of all.
-    search = replace(search, outcome=replace(search.outcome, errors=alarms.astype(float)))
-    for cause, expected in _costly(search, causes):
-        what, count = _describe(cause, clock), int(alarms[cause.inside].sum())
-        rate, other_rate = float(alarms[cause.inside].mean()), float(alarms[~cause.inside].mean())
-        cost, like_rate = round(count - expected), expected / cause.inside.sum()
-        alike = abs(like_rate - other_rate) > (rate - like_rate) / 4
+    for cause, expected in _costly(replace(search, outcome=replace(search.outcome, errors=counts)), causes):
+        what, rates, kind = _describe(cause, clock), _rates(counts, cause, expected), cause.candidates.kind
         text = (
-            f"{what.within.capitalize()} {what.phrase} have {decimal(rate, 1)} false alarms each, others {decimal(other_rate, 1)}"
-            f"{f' ({decimal(like_rate, 1)} if they were otherwise alike)' * bool(alike)}; this accounts for "
-            f"about {min(alarms.sum(), rounded(cost)):,.0f} of {counted(alarms.sum(), 'false alarm')}."
+            f"{what.within.capitalize()} {what.phrase} have {decimal(rates.inside, 2)} false alarms each, "
+            f"others {rates.contrast(partial(decimal, digits=2))} false alarms."
         )
-        rows = np.flatnonzero(evaluation.verdicts.predictions == Status.FP)
-        rows = rows[cause.inside[predictions.image[rows]]]
-        rows = rows[np.argsort(-predictions.confidence[rows], kind="stable")]
+        rows = alarms.by_confidence(cause.inside[alarms.boxes.image])
         evidence = {
             **what.evidence,
             "errors": "false alarms",
             "images": int(cause.inside.sum()),
-            "false_alarms": count,
-            "fp_per_image": rate,
-            "other_fp_per_image": other_rate,
-            "expected_fp_per_image": float(like_rate),
+            "false_alarms": len(rows),
+            "fp_per_image": rates.inside,
+            "other_fp_per_image": rates.others,
+            "expected_fp_per_image": rates.expected,
             "z": round(cause.z, 2),
         }
-        title = f"False alarms gather in {what.within} {what.phrase.partition(' (')[0]}"
-        kind = cause.candidates.kind
-        findings.append(Finding(kind, [], title, text, _LOOK_ADVICE, cost, evidence, predictions=rows))
-    return findings
+        where = what.phrase if kind in ("metadata", "temporal") else what.phrase.partition(" (")[0]
+        title = f"False alarms gather in {what.within} {where}"
+        yield Finding(kind, [], title, text, _LOOK_ADVICE, rates.cost, evidence, predictions=rows)
+
+
+def _rates(errors: Floats, cause: Cause, expected: float) -> _Rates:
+    inside, others = errors[cause.inside], errors[cause.scope & ~cause.inside]
+    cost = round(float(inside.sum()) - expected)
+    return _Rates(float(inside.mean()), float(others.mean()), expected / len(inside), cost, int(errors.sum()))
 
 
 def _costly(search: Search, causes: Sequence[Cause]) -> Iterator[tuple[Cause, float]]:

@@ -83,9 +83,11 @@ def find_causes(
         cause = next(filter(None, proven), None)
         if cause is None:
             break
-        fit = fit.adding(_factors(cause, candidates, outcome))
         key = cause.candidates.subject, cause.label
         causes[key] = _joined(causes[key], cause) if key in causes else cause
+        fit = fit.adding(
+            [factor for each in causes.values() for factor in _factors(each, candidates, outcome)]
+        )
     return list(causes.values())
 
 
@@ -202,11 +204,14 @@ def _prove(trial: _Trial, fit: Fit, groups: Groups) -> Cause | None:
 
 def _factors(cause: Cause, candidates: Sequence[Candidates], outcome: Outcome) -> list[Ints]:
     """What accounts for a cause. One cut would leave part of it behind, for a bystander to take the blame."""
-    factors = [(outcome.stratum + 1) * cause.inside if outcome.binary else cause.inside.astype(np.intp)]
+    by_class = [(outcome.stratum + 1) * cause.inside] if outcome.binary else []
     if cause.candidates.is_ordered:
         kin = [each for each in candidates if each.subject == cause.candidates.subject]
-        factors += [(each.bin + 1) * cause.scope for each in kin]
-    return factors
+        return [*by_class, *((each.bin + 1) * cause.scope for each in kin)]
+    level = np.zeros(cause.candidates.bins, np.intp)
+    for number, (start, stop) in enumerate(cause.ranges, 1):
+        level[start:stop] += number
+    return [level.take(cause.candidates.bin) * cause.scope, *by_class]
 
 
 def _joined(first: Cause, second: Cause) -> Cause:

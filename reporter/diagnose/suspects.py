@@ -57,44 +57,34 @@ class _Nearest:
 
 
 def suspect_labels(evaluation: Evaluation) -> Suspects:
-    objects, predictions, matching = (
-        evaluation.dataset.objects,
-        evaluation.dataset.predictions,
-        evaluation.matching,
-    )
-    floor = _hit_confidence(evaluation, _LEAST_CONFIDENT_SHARE)
-    witness = (predictions.confidence >= floor) & ~matching.ignored
+    dataset, floor = evaluation.dataset, _hit_confidence(evaluation, _LEAST_CONFIDENT_SHARE)
+    witness = (dataset.predictions.confidence >= floor) & ~evaluation.matching.ignored
     rows = np.flatnonzero(witness)
     if not len(rows):
         return Suspects(rows, rows, rows, np.empty(0))
     own, other, taken = _nearest_objects(evaluation, witness, rows)
     agrees = own.iou >= _FITS
     misnamed = (other.iou >= _SAME_PLACE) & (own.iou < _SAME_PLACE)
+    loose = ~misnamed & ~agrees & (own.iou > 0)
     # A second box on an object that is labelled and found is the model's fault.
     missing = ~misnamed & (own.iou == 0) & (taken.iou < _SAME_PLACE)
-    kinds = [missing, misnamed, ~misnamed & ~agrees & (own.iou > 0)]
 
     features, log_odds = _features(evaluation, rows), np.full(len(rows), -np.inf)
-    for chosen in filter(np.any, kinds):
+    for chosen in filter(np.any, (missing, misnamed, loose)):
         log_odds[chosen] = _log_odds(features, agrees, chosen)
+    # The plainer the disagreement, the more it counts. These weights were chosen on coco-detr.
     log_odds[missing] -= 2 * taken.iou[missing]
-    log_odds[kinds[2]] -= 10 * (own.iou[kinds[2]] - 0.4).clip(0)
-    # A pair of classes that is mixed up again and again is more likely the model's weakness.
-    pair = (
-        objects.label[other.object[misnamed]] * np.int64(len(evaluation.dataset.classes))
-        + predictions.label[rows[misnamed]]
-    )
-    _, which, repeats = np.unique(pair, return_inverse=True, return_counts=True)
-    doubted_was_seen = matching.finder[other.object[misnamed]] != NONE
-    log_odds[misnamed] += 4 * (other.iou[misnamed] - 0.8) - np.log(repeats[which]) - doubted_was_seen
+    log_odds[loose] -= 10 * (own.iou[loose] - 0.4).clip(0)
+    log_odds[misnamed] += 4 * (other.iou[misnamed] - 0.8)
+    log_odds[misnamed] -= _defence(evaluation, rows[misnamed], other.object[misnamed])
 
-    order = np.flatnonzero(np.isfinite(log_odds))
-    order = order[np.argsort(-log_odds[order], kind="stable")]
-    kind = np.select([each[order] for each in kinds], list(SuspectKind))
+    most = max(_FEWEST_LISTED, int(_LISTED_SHARE * len(dataset.objects)))
+    order = _highest(log_odds, 4 * most)  # several may doubt one label
+    kind = np.select([missing[order], misnamed[order], loose[order]], list(SuspectKind))
     doubted = np.choose(kind, [NONE, other.object[order], own.object[order]])
     first = doubted == NONE
     first[np.unique(doubted, return_index=True)[1]] = True
-    kept = np.flatnonzero(first)[: max(_FEWEST_LISTED, int(_LISTED_SHARE * len(objects)))]
+    kept = np.flatnonzero(first)[:most]
     score = 1 / (1 + np.exp(-log_odds[order[kept]] - _PRIOR_LOG_ODDS))
     return Suspects(kind[kept], rows[order[kept]], doubted[kept], score)
 
@@ -130,6 +120,23 @@ def label_findings(evaluation: Evaluation, suspects: Suspects, ways: Sequence[Fi
             "labels", [], "Some labels look wrong", text, advice, cost, evidence, predictions=rows[chosen]
         )
     ]
+
+
+def _defence(evaluation: Evaluation, rows: Ints, doubted: Ints) -> Floats:
+    """For a label's class: the model mixes up that pair again and again, or faintly saw that class too."""
+    dataset = evaluation.dataset
+    pair = dataset.objects.label[doubted] * np.int64(len(dataset.classes)) + dataset.predictions.label[rows]
+    _, which, repeats = np.unique(pair, return_inverse=True, return_counts=True)
+    defence: Floats = np.log(repeats[which]) + (evaluation.matching.finder[doubted] != NONE)
+    return defence
+
+
+def _highest(values: Floats, most: int) -> Ints:
+    """The rows of about that many of the highest finite values, highest first."""
+    rows = np.flatnonzero(np.isfinite(values))
+    if len(rows) > most:
+        rows = rows[values[rows] >= np.partition(values[rows], -most)[-most]]
+    return rows[np.argsort(-values[rows], kind="stable")]
 
 
 def _hit_confidence(evaluation: Evaluation, share: float) -> float:
