@@ -66,7 +66,7 @@ def readings_of_ids(
 def readings_of_setting(names: Mapping[int, str], numbering: str) -> Iterator[Reading]:
     """data.prediction_classes lists a model's classes, which its JSON may number in another way."""
     is_shifted = numbering == "index from 1" and 0 in names
-    yield Reading("data.prediction_classes names them", names, not is_shifted)
+    yield Reading("those of data.prediction_classes", names, not is_shifted)
     if numbering != "index" and 0 in names:
         yield Reading("positions in data.prediction_classes, from 1", _shifted(names, 1), is_shifted)
         if sorted(names) == list(range(80)):

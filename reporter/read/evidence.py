@@ -14,6 +14,7 @@ from reporter.workers import Workers
 
 _IMAGES = 200
 _OBJECTS = 2_000
+_OBJECTS_OF_ONE_IMAGE = 300
 _IOU = 0.5
 
 
@@ -33,6 +34,8 @@ class Sample:
     truth: Side
     predicted: Side
     size: Floats
+    objects_per_image: Ints
+    """All of them, though a crowded image lends the sample only some."""
 
     @classmethod
     def of(cls, truth: Side, predicted: Side, paired: Ints, size: Floats) -> Self:
@@ -48,7 +51,9 @@ class Sample:
         )
         predicted = predicted.take(np.flatnonzero(chosen[paired].take(predicted.image)))
         predicted = replace(predicted, image=paired[predicted.image])
-        return cls(_grouped(truth.take(rows)), _grouped(predicted), size)
+        truth = _grouped(truth.take(rows))
+        truth = truth.take(np.flatnonzero(count_up(np.bincount(truth.image)) < _OBJECTS_OF_ONE_IMAGE))
+        return cls(truth, _grouped(predicted), size, objects)
 
     @cached_property
     def objects(self) -> Boxes:
@@ -62,9 +67,8 @@ class Sample:
         if side.confidence is not None:
             order = np.argsort(-side.confidence, kind="stable")
             order = order[stable_order(side.image[order])]
-        objects = np.bincount(self.truth.image, minlength=len(self.size))
         # Without confidences any prediction may be the one, so more are kept.
-        room = objects[side.image] * (3 if side.confidence is None else 1)
+        room = self.objects_per_image[side.image] * (3 if side.confidence is None else 1)
         return Boxes(side.image, side.label, in_pixels(side, self.size)).take(
             order[count_up(np.bincount(side.image)) < room]
         )

@@ -39,7 +39,7 @@ def read_bytes(path: Path | str, limit: int = limits.DOCUMENT_BYTES) -> bytes:
         descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_BINARY", 0))
         try:
             content = os.read(descriptor, 32_768)
-            if len(content) == 32_768:
+            if os.read(descriptor, 1):
                 check_size(path, os.fstat(descriptor).st_size, limit)
                 content = Path(path).read_bytes()
         finally:

@@ -159,7 +159,8 @@ def plain_rows(text: bytes, path: str) -> bytes:
     text = _TITLE.sub(b"", text[:1000]) + text[1000:]
     if b"," in text and b"." not in text and _SPACED_NUMBERS.search(text):
         text = re.sub(rb"(?<=\d),(?=\d)", b".", text)
-    if b"," in text or b";" in text:  # an empty cell must not let its neighbours move up
+    if text.startswith((b",", b";")) or any(gap in text for gap in (b",,", b";;", b"\n,", b"\n;")):
+        # An empty cell must not let its neighbours move up
         text = _EMPTY_CELL.sub(b"? ", text)
     return _HEADER.sub(lambda header: b"\n" * header[0].count(b"\n"), text.translate(_TO_SPACE))
 

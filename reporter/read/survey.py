@@ -99,7 +99,7 @@ def _look_at_document(path: Path, found: Survey) -> None:
     elif re.search(rb'"(shapes|imagePath)"\s*:', start):
         found.truths.append((3, path.parent))
     elif start.startswith(b"{") and re.search(rb'"(images|annotations|categories)"\s*:', start):
-        if b'"score"' in start or _is_output(path, found.top):
+        if b'"score"' in start or _OUTPUT_WORD.search(path.stem.lower()):
             found.predictions.append((path.stat().st_mtime, path))
         else:
             found.truths.append((2, path))
@@ -121,12 +121,17 @@ def _look_at_texts(folder: Path, paths: list[Path], found: Survey) -> None:
             found.truths += [(3, sequence), (4, sequence.parent)]
         else:
             found.predictions.append((written, first if len(starts) == 1 else folder))
-    elif _is_output(folder, found.top) or len(start.partition(b"\n")[0].split()) == 6:
+    elif _is_output(folder) or len(start.partition(b"\n")[0].split()) == 6:
         found.predictions.append((written, folder))
     else:
         found.truths.append((4, folder))
 
 
-def _is_output(path: Path, top: Path) -> bool:
-    is_in_runs = "runs" in top.parts[-3:]
-    return is_in_runs or _OUTPUT_WORD.search(path.relative_to(top).as_posix().lower()) is not None
+def _is_output(folder: Path) -> bool:
+    """By its name or its run's. Folders further up are often called after the task: helmet-detection."""
+    if folder.name == "labels" and (folder.parent / "images").is_dir():
+        return False
+    own = folder.parent.name if folder.name == "labels" else folder.name
+    return "runs" in folder.parts[-4:] or any(
+        _OUTPUT_WORD.match(n.lower()) for n in (own, folder.parent.name)
+    )

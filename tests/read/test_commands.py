@@ -95,3 +95,9 @@ def test_init_without_predictions_or_labels():
     assert not Path("reporter.yaml").exists()
     yolo_set(OBJECTS)
     assert "found no predictions" in command("init", "set")
+
+
+def test_init_does_not_take_labels_for_predictions():
+    yolo_set(OBJECTS)
+    Path("set").rename("detection-of-pets")
+    assert "found no predictions" in command("init")

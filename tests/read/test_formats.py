@@ -170,6 +170,11 @@ def test_a_file_past_the_limit_is_refused_unread():
     assert "limit" in refusal("gt")
 
 
+def test_an_image_past_the_pixel_limit_is_refused_from_its_header():
+    write("gt/a.pgm", "P5\n60000 60000\n255\n")
+    assert "megapixels" in refusal(folder("gt", {"a.txt": ROW_A}))
+
+
 def test_paths_that_lead_nowhere():
     assert "absent.json" in refusal("absent.json")
     assert "data.images" in refusal(coco([(1, 1, A)]), images="absent")

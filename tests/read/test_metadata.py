@@ -13,7 +13,8 @@ def metadata(text, names=("a.jpg", "b.jpg", "c.jpg")):
     "text",
     [
         "image,site,height\na.jpg,North,1200.5\nb.jpg,South,0.25\nc.jpg,North,",
-        "\ufeffsep=;\r\nSurvey 2024;;\r\n;;\r\nFile;site;height\r\nA.JPG;North;1.200,5\r\nb;South;0,25\r\nc;North;N/A",
+        "\ufeffsep=;\r\nSurvey 2024;;\r\n;;\r\nFile;site;height\r\n"
+        "A.JPG;North;1.200,5\r\nb;South;0,25\r\nc;North;N/A",
         'Exported by, survey\n\nsite , photo, height\n"North", val/a.jpg, "1,200.5"\n'
         "South ,val/b.jpg,0.25\nnorth,val/c.jpg\n,,",
         "\timage\tsite\theight\t\n0\tz.jpg\tWest\t1\n"

@@ -1,0 +1,144 @@
+"""Chooses among the readings of class ids, by which classes the overlapping boxes agree on."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from reporter.errors import examples
+from reporter.read.class_readings import Reading
+from reporter.read.files import counted
+from reporter.read.side import MisreadError, Side
+
+CURE = "Give the model's own names, in its order, as data.prediction_classes."
+
+
+@dataclass(frozen=True)
+class Votes:
+    """How often a box of each predicted class lies on an object of each name."""
+
+    counts: Counter[tuple[int, str]] = field(default_factory=Counter)
+
+    def agreeing(self, names: Mapping[int, str]) -> list[int]:
+        return [n for label, name in names.items() if (n := self.counts.get((label, name), 0))]
+
+    def best_order(self) -> dict[int, str]:
+        """The one-to-one map that the boxes suggest."""
+        order: dict[int, str] = {}
+        taken = set()
+        for (label, name), _ in self.counts.most_common():
+            if label not in order and name not in taken:
+                order[label] = name
+                taken.add(name)
+        return order
+
+
+def explains_nothing(reading: Reading, ids: Mapping[int, int], votes: Votes) -> bool:
+    names = {n: reading.names[id] for n, id in ids.items() if id in reading.names}
+    return not names or (len(names) < len(ids) and not votes.agreeing(names) and votes.counts.total() >= 3)
+
+
+def open_ended(reading: Reading, ids: Mapping[int, int]) -> Reading:
+    """Where no list of classes exists, an id without labels is as valid as any other."""
+    shifts = {id - int(name) for id, name in reading.names.items() if name.isdecimal()}
+    if len(shifts) != 1 or reading.needs_evidence:
+        return reading
+    shift = shifts.pop()
+    return replace(reading, names={id: str(id - shift) for id in ids.values() if id >= shift})
+
+
+def choose(readings: Sequence[Reading], ids: Mapping[int, int], votes: Votes) -> Reading | None:
+    """The one rule: plain evidence from the boxes, then validity, then the format, then any evidence."""
+    distinct: dict[tuple[str | None, ...], Reading] = {}
+    for reading in sorted(readings, key=lambda reading: not reading.implied):
+        distinct.setdefault(tuple(reading.names.get(id) for id in ids.values()), reading)
+    left, total = list(distinct.values()), votes.counts.total()
+    agreeing = {id(r): votes.agreeing({n: r.names.get(i, "") for n, i in ids.items()}) for r in left}
+
+    def score(reading: Reading) -> int:
+        return sum(agreeing[id(reading)])
+
+    def unknown(reading: Reading) -> int:
+        return sum(i not in reading.names for i in ids.values())
+
+    def beats(winner: Reading, loser: Reading) -> bool:
+        if loser.implied and not unknown(loser) and not winner.implied:
+            # A weak model calls everything by one class, so one class's votes cannot overrule the format.
+            is_plain = len(agreeing[id(winner)]) > 1 and score(winner) >= 2 * score(loser) + 3
+            return is_plain and score(winner) >= 0.6 * total
+        if score(winner) >= 0.8 * total and score(winner) > 2 * score(loser):
+            return True
+        return score(winner) >= max(2 * score(loser) + 5, 0.3 * total)
+
+    left = [r for r in left if not r.needs_evidence or score(r) > total / 2]
+    left = [r for r in left if not any(beats(other, r) for other in left)]
+    fewest = min(map(unknown, left), default=0)
+    left = [r for r in left if unknown(r) == fewest or (fewest and r.implied)]
+    left = [r for r in left if r.implied] or left
+    left = [r for r in left if score(r) == max(map(score, left))]
+    return left[0] if len(left) == 1 else None
+
+
+def fits_far_better(other: Mapping[int, str], names: Mapping[int, str], votes: Votes) -> bool:
+    moved = {label: name for label, name in other.items() if names.get(label) != name}
+    # Any one box per class can be made to agree, so it is no evidence.
+    gains = [n - 1 for n in votes.agreeing(moved) if n > 1]
+    now, then = sum(votes.agreeing(names)), sum(votes.agreeing(other))
+    return len(gains) > 1 and sum(gains) >= max(now, 6) and then >= 0.7 * votes.counts.total()
+
+
+def doubts(names: Mapping[int, str], votes: Votes, spelled: Mapping[int, str]) -> list[str]:
+    """Classes whose boxes nearly always lie on one other class, which is never found under its own name."""
+    totals: Counter[int] = Counter()
+    for (label, _), count in votes.counts.items():
+        totals[label] += count
+    found = {name for label, name in names.items() if votes.counts.get((label, name))}
+    suspects = [
+        f"'{spelled[label]}' on '{name}'"
+        for (label, name), count in votes.counts.most_common()
+        if count >= max(5, 0.9 * totals[label]) and name not in found and label in names
+    ]
+    if not suspects:
+        return []
+    return [f"Some predicted classes nearly always lie on another class: {', '.join(suspects[:4])}. {CURE}"]
+
+
+def stated(reading: Reading, ids: Mapping[int, int], votes: Votes) -> str:
+    named = [id for id in sorted(ids.values()) if reading.names.get(id, str(id)) != str(id)]
+    shown = [f"{id} is '{reading.names[id]}'" for id in named[:3]]
+    agreeing = sum(votes.agreeing({n: reading.names.get(id, "") for n, id in ids.items()}))
+    total = votes.counts.total()
+    evidence = f"; {agreeing:,} of {counted(total, 'sampled box', 'sampled boxes')} agree" if total else ""
+    instances = f" ({', '.join(shown)}{', ...' * (len(named) > 3)})" if shown else ""
+    return f"The predictions' class ids are read as {reading.how}{instances}{evidence}."
+
+
+def _mending(ids: Mapping[int, int], votes: Votes) -> dict[str, dict[int, str]]:
+    order = votes.best_order()
+    return {"prediction_classes": {id: order.get(n, f"id {id}") for n, id in ids.items()}} if order else {}
+
+
+def _proposal(ids: Mapping[int, int], votes: Votes) -> str:
+    order = votes.best_order()
+    entries = [f"{id}: '{order.get(n, '?')}'" for n, id in sorted(ids.items(), key=lambda item: item[1])]
+    return f"{{{', '.join(entries[:30])}{', ...' * (len(entries) > 30)}}}"
+
+
+def other_order(predicted: Side, ids: Mapping[int, int], votes: Votes) -> MisreadError:
+    return MisreadError(
+        f"{predicted.source}: the model seems to number its classes in another order than the labels. "
+        f"{CURE} The overlapping boxes suggest {_proposal(ids, votes)}.",
+        _mending(ids, votes),
+    )
+
+
+def undecided(
+    predicted: Side, names: Sequence[str], readings: Sequence[Reading], ids: Mapping[int, int], votes: Votes
+) -> MisreadError:
+    first = min(ids.values())
+    meanings = dict.fromkeys(r.names[first] for r in readings if first in r.names and not r.needs_evidence)
+    hint = f" The overlapping boxes suggest {_proposal(ids, votes)}." if votes.counts else ""
+    return MisreadError(
+        f"{predicted.source}: nothing tells which classes the ids {examples(sorted(ids.values()), 6)} stand "
+        f"for: {first} could be {examples(meanings if len(meanings) > 1 else names)}. {CURE}{hint}",
+        _mending(ids, votes),
+    )
