@@ -1,6 +1,7 @@
 PYTHON ?= python3
 VENV ?= .venv
-BIN := $(VENV)/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
+BIN := $(VENV)/$(SCRIPTS)
 
 .PHONY: demo test lint bench test-integrations
 
@@ -19,6 +20,15 @@ lint: $(VENV)/.installed-test $(VENV)/.installed-lint node_modules
 
 bench: $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks.speed
+
+# Ultralytics brings torch and the other OpenCV, so it gets an environment of its own.
+test-integrations: .venv-integrations/.installed
+	.venv-integrations/$(SCRIPTS)/python -m pytest -m integration tests/integrations
+
+.venv-integrations/.installed: pyproject.toml
+	$(PYTHON) -m venv .venv-integrations
+	.venv-integrations/$(SCRIPTS)/python -m pip install --quiet --editable ".[integrations]" pytest
+	touch $@
 
 node_modules: package.json
 	npm install --silent --no-audit --no-fund
