@@ -10,7 +10,7 @@ from tempfile import TemporaryDirectory
 
 from reporter.boxes.dataset import Dataset
 from reporter.compare.comparison import Comparison
-from reporter.compare.gates import Tree, is_number, judge_gates, values_at
+from reporter.compare.gates import Tree, is_number, judge_gates, require_no_baseline_rule, values_at
 from reporter.compare.run import Run
 from reporter.config.load import is_run_id
 from reporter.config.settings import Settings
@@ -19,11 +19,21 @@ from reporter.errors import InputError
 from reporter.report.contents import Report
 from reporter.report.diagnosis_summary import diagnosis_summary
 from reporter.report.folder import output_folder
-from reporter.report.manifest import read_manifest
+from reporter.report.manifest import finished_files, read_manifest
 from reporter.workers import Workers
 
 Source = Report | str | os.PathLike[str]
 """A diagnosis, an output folder or an MLflow run id."""
+
+
+def check_baseline(settings: Settings) -> None:
+    """Refuses what it can before the data is read."""
+    if not settings.baseline:
+        require_no_baseline_rule(settings.gates)
+    elif Path(settings.baseline).is_dir():
+        finished_files(Path(settings.baseline))
+    else:
+        _require_run_id(settings.baseline)
 
 
 def with_baseline_and_gates(report: Report, workers: Workers) -> Report:
@@ -83,15 +93,17 @@ def _open(source: Source, settings: Settings) -> Run:
     folder = Path(source).expanduser()
     if folder.is_dir():
         return open_run(folder, str(source))
-    if not is_run_id(str(source)):
-        raise InputError(
-            f"'{source}' is neither an output folder nor an MLflow run id (32 hexadecimal digits)."
-        )
+    _require_run_id(str(source))
 
     from reporter.tracking.fetch import fetch_run
 
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         return open_run(fetch_run(str(source), settings.mlflow, Path(scratch)), f"MLflow run {source}")
+
+
+def _require_run_id(source: str) -> None:
+    if not is_run_id(source):
+        raise InputError(f"'{source}' is neither an output folder nor an MLflow run id (32 hex digits).")
 
 
 def _with_root(dataset: Dataset, root: Path | None) -> Dataset:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 
-from reporter.api.comparing import with_baseline_and_gates
+from reporter.api.comparing import check_baseline, with_baseline_and_gates
 from reporter.boxes.dataset import Dataset
 from reporter.config.naming import run_name
 from reporter.config.settings import Settings
@@ -32,6 +32,7 @@ def run_job(settings: Settings, workers: Workers) -> Finished:
     )  # brings OpenCV and Jinja2, which numbers alone do not need
 
     refuse_to_replace_baseline(settings.output, settings.baseline)
+    check_baseline(settings)
     report = build_report(read_dataset(settings.data, workers), settings, workers)
     with output_folder(
         settings.output, report.name, partial(write_report, report, workers=workers)
