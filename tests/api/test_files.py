@@ -128,7 +128,7 @@ def test_a_notebook_shows_the_pages_in_isolation(baseline, candidate, open_page,
     notebook.write_text(
         f'<meta charset="utf-8"><style>* {{display: block}}</style>{outputs}', encoding="utf-8"
     )
-    page = open_page(notebook)
+    page = open_page(notebook.as_uri())
     report, comparison = (page.frame_locator("iframe").nth(n) for n in (0, 1))
     shown = report.locator('[data-metric="overall.tp"]').first.inner_text()
     assert int(shown.replace(",", "")) == baseline.summary["overall"]["tp"]

@@ -40,7 +40,7 @@ def test_autologging_does_not_see_a_diagnosis(training_run, harbour):
 
     mlflow.sklearn.autolog()  # as Ultralytics does
     try:
-        reporter.diagnose(harbour / "data.yaml", harbour / "predictions/baseline")
+        reporter.diagnose(harbour / "data.yaml", harbour / "predictions/baseline", overlays="none").save()
     finally:
         mlflow.sklearn.autolog(disable=True)
     data = mlflow.get_run(training_run.run_id).data
