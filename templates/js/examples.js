@@ -22,7 +22,7 @@ function caption(box, step) {
   const partner = box.scene.boxes[box.partner];
   const cause = page.causeOf(box, step);
   if (!cause) return box.role === "tp" ? "Found" : "Ignored";
-  if (!partner || partner.label === box.label) return cause;
+  if (!partner || partner.label === box.label || page.statusOf(partner, step) === "below") return cause;
   return `${box.object ? "Taken for" : "Labelled"} ${page.classes[partner.label]}`;
 }
 

@@ -1,4 +1,4 @@
-// The boxes on each picture, and what they are at the current cut. See reporter/report/page/scenes.py.
+// The boxes on each picture, and what they are at the current cut. See reporter/report/page/box_table.py.
 const data = page.data("scene-data");
 const STATUS_NAMES = { tp: "Found (TP)", fp: "False alarm (FP)", fn: "Missed (FN)" };
 
@@ -53,7 +53,7 @@ page.describe = (box, step) => {
   const lines = [data.classes[box.label], cause ? `${verdict}: ${cause}` : verdict];
   if (!box.object && box.confidence >= 0) lines.push(`Confidence ${page.decimal(box.confidence / 1000)}`);
   if (box.object && partner) lines.push(`Predicted as ${page.nameOf(partner)}`);
-  const iou = box.object && partner ? partner.iou : box.iou;
+  const iou = partner?.partner === box.index && box.object ? partner.iou : box.iou;
   const other = !box.object && partner ? ` with a labelled ${data.classes[partner.label]}` : "";
   if (iou >= 0) lines.push(`IoU ${page.decimal(iou / 1000)}${other}`);
   else if (status === "fp") lines.push("IoU of 0.1 or less with any label");

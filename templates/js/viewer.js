@@ -133,5 +133,6 @@ page.onClick("#viewer [data-zoom]", (button) => zoom.zoomBy(Number(button.datase
 page.onClick("[data-scene]", (tile) => {
   tiles = page.all("[data-scene]:not([hidden])", tile.closest(".gallery, .crops") ?? tile.parentElement);
   dialog.showModal();
+  svg.focus();
   show(tiles.indexOf(tile), true);
 });

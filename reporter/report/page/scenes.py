@@ -7,13 +7,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from reporter.boxes.arrays import NONE, Floats, Ints
-from reporter.diagnose.errors import Errors, ErrorType
+from reporter.boxes.arrays import NONE, Ints
+from reporter.diagnose.errors import Errors
 from reporter.measure.counts import Counts, Status
 from reporter.measure.evaluation import Evaluation
 from reporter.measure.sweep import CUTS, cut_step
 from reporter.numerals import decimal
-from reporter.report.page.frames import CROP_MARGIN, SIDE, Frame, crop_window, hull
+from reporter.report.page.box_table import COLUMNS, box_table, fair_share, most_telling, roles
+from reporter.report.page.frames import CROP_MARGIN, Frame, crop_window, hull
 from reporter.report.page.words import ERROR_TYPES, MISS_REASONS
 
 Side = Literal["object", "prediction"]
@@ -22,12 +23,6 @@ MOST_BOXES = 50_000
 BYTES_PER_BOX = 70
 """Roughly, as data and as outlines."""
 
-COLUMNS = ("x", "y", "w", "h", "label", "object", "role", "status", "confidence", "iou", "why", "partner")
-"""`role` is a box's `Status` once its confidence, or its finder's, passes the cut; `status` is as configured.
-
-Confidence and IoU are in thousandths. `why` is an `ErrorType` or a `MissReason`, and `partner` the box on the
-other side that it is judged against. Whatever a box lacks is NONE.
-"""
 _LABEL, _ROLE, _STATUS, _CONFIDENCE, _WHY, _PARTNER = map(
     COLUMNS.index, ("label", "role", "status", "confidence", "why", "partner")
 )
@@ -122,19 +117,19 @@ def build_scenes(
     rows: dict[int, list[Ints]] = {
         image: [np.arange(*each[image : image + 2]) for each in starts] for image in frames
     }
-    most = _fair_share(np.array([len(a) + len(b) for a, b in rows.values()], int), most_boxes)
+    most = fair_share(np.array([len(a) + len(b) for a, b in rows.values()], int), most_boxes)
     scenes = {}
     for image, frame in frames.items():
         kept, left_out = rows[image], 0
         if sum(map(len, kept)) > most:
-            kept, left_out = _most_telling(evaluation, kept, (objects, predictions), most)
+            kept, left_out = most_telling(evaluation, kept, (objects, predictions), most)
         scenes[image] = Scene(
             f"{prefix}{image}",
             frame,
             dataset.classes,
             kept[0],
             kept[1],
-            _boxes(evaluation, errors, frame, *kept),
+            box_table(evaluation, errors, frame, *kept),
             left_out,
             evaluation.verdicts.by_image[image],
             _sweep(evaluation, *rows[image]),
@@ -181,101 +176,13 @@ def tally(configured: Counts, sweep: Counts) -> dict[str, Any]:
 def _sweep(evaluation: Evaluation, objects: Ints, predictions: Ints) -> Counts:
     step, role = (
         cut_step(evaluation.dataset.predictions.confidence[predictions]),
-        _roles(evaluation, predictions),
+        roles(evaluation, predictions),
     )
     tp, fp = (
         np.bincount(step[role == each], minlength=len(CUTS))[::-1].cumsum()[::-1]
         for each in (Status.TP, Status.FP)
     )
     return Counts(tp, fp, evaluation.dataset.objects.counted[objects].sum() - tp)
-
-
-def _roles(evaluation: Evaluation, predictions: Ints) -> Ints:
-    matching = evaluation.matching
-    wrong = np.where(matching.ignored[predictions], Status.IGNORED, Status.FP)
-    return np.where(matching.found_object[predictions] != NONE, Status.TP, wrong)
-
-
-def _fair_share(sizes: Ints, total: int) -> int:
-    """The highest limit per image at which all images together stay within `total`."""
-    sizes = np.sort(sizes)
-    shares = (total - (sizes.cumsum() - sizes)) // np.arange(len(sizes), 0, -1)
-    return int(shares[sizes > shares][0]) if sizes.sum() > total else total
-
-
-def _most_telling(
-    evaluation: Evaluation, rows: Sequence[Ints], wanted: Sequence[Ints], most: int
-) -> tuple[list[Ints], int]:
-    """Keeps the examples, then errors, then hits, then what only another cut would show."""
-    verdicts, (objects, predictions) = evaluation.verdicts, rows
-    object_need = np.choose(verdicts.objects[objects], [1, 0, 4, 2, 0])
-    prediction_need = np.choose(verdicts.predictions[predictions], [3, 3.5, 0, 2, 0])
-    prediction_need = prediction_need + evaluation.dataset.predictions.confidence[predictions] * 0.9
-    need = np.concatenate([object_need, prediction_need])
-    shows = need >= 2
-    need += 10 * np.concatenate([np.isin(*pair) for pair in zip(rows, wanted, strict=True)])
-    kept = np.zeros(len(need), bool)
-    kept[np.argsort(-need, kind="stable")[:most]] = True
-    return [objects[kept[: len(objects)]], predictions[kept[len(objects) :]]], int((shows & ~kept).sum())
-
-
-def _boxes(evaluation: Evaluation, errors: Errors, frame: Frame, objects: Ints, predictions: Ints) -> Ints:
-    dataset, matching, verdicts = evaluation.dataset, evaluation.matching, evaluation.verdicts
-    finder, found = matching.finder[objects], matching.found_object[predictions]
-    object_columns = [
-        dataset.objects.label[objects],
-        np.ones(len(objects)),
-        np.where(dataset.objects.counted[objects], Status.TP, Status.IGNORED),
-        verdicts.objects[objects],
-        _confidence(evaluation, finder),
-        _thousandths(matching.found_iou[objects]),
-        errors.reason[objects],
-        _places(_claimants(evaluation, errors, objects, predictions), predictions, len(objects)),
-    ]
-    iou = np.where(errors.target[predictions] != NONE, errors.target_iou[predictions], np.nan)
-    iou[found != NONE] = matching.found_iou[found[found != NONE]]
-    prediction_columns = [
-        dataset.predictions.label[predictions],
-        np.zeros(len(predictions)),
-        _roles(evaluation, predictions),
-        verdicts.predictions[predictions],
-        _confidence(evaluation, predictions),
-        _thousandths(iou),
-        errors.type[predictions],
-        _places(np.where(found != NONE, found, errors.target[predictions]), objects, 0),
-    ]
-    xywh = frame.place(np.concatenate([dataset.objects.xywh[objects], dataset.predictions.xywh[predictions]]))
-    rest = np.concatenate([np.column_stack(object_columns), np.column_stack(prediction_columns)])
-    return np.column_stack([xywh.round().clip(-SIDE, 3 * SIDE), rest]).astype(np.int32)
-
-
-def _claimants(evaluation: Evaluation, errors: Errors, objects: Ints, predictions: Ints) -> Ints:
-    """Per object: the box that gave it another class, or else its finder, or else its best loose box."""
-    counted = evaluation.verdicts.predictions[predictions] == Status.FP
-    loose = predictions[counted & (errors.type[predictions] == ErrorType.LOCALIZATION)]
-    loose = loose[np.lexsort((-errors.target_iou[loose], errors.target[loose]))]
-    loose = np.append(loose, NONE)[_places(objects, errors.target[loose], 0)]
-    rival, finder = errors.confusion.mistaken_by[objects], evaluation.matching.finder[objects]
-    return np.select([rival != NONE, finder != NONE], [rival, finder], loose)
-
-
-def _confidence(evaluation: Evaluation, rows: Ints) -> Ints:
-    """Rounded, but never across a step of the slider."""
-    thousandths, predictions = np.full(len(rows), NONE), evaluation.dataset.predictions
-    if predictions.has_confidence:
-        confidence = predictions.confidence[rows[rows != NONE]]
-        lowest = cut_step(confidence) * 10
-        thousandths[rows != NONE] = _thousandths(confidence).clip(lowest, lowest + 9)
-    return thousandths
-
-
-def _thousandths(values: Floats) -> Ints:
-    return np.where(np.isnan(values), NONE, (values * 1000).round()).astype(int)
-
-
-def _places(rows: Ints, among: Ints, offset: int) -> Ints:
-    place = np.searchsorted(among, rows)
-    return np.where((np.append(among, NONE)[place] == rows) & (rows != NONE), place + offset, NONE)
 
 
 def _path(boxes: Ints) -> str:
