@@ -25,9 +25,9 @@ def hard_cut(predictions: Predictions, other: Predictions) -> float | None:
     # Left alone, scores thin out towards their lowest. A cut leaves them as dense there as just above.
     scores, step = np.sort(predictions.confidence), max(_FEWEST, len(predictions) // 20)
     first, second = scores[step] - lowest, scores[2 * step] - scores[step]
-    typed = float(np.floor(lowest * 100 + 1e-9) / 100)
-    is_round = lowest - typed <= first / step * 5
-    if len(np.unique(scores)) < 5 or first > second * (4 if is_round else 1.5):
+    typed = float(np.floor(lowest * 20 + 1e-9) / 20)
+    is_round = typed > 0 and lowest - typed <= min(_NEGLIGIBLE, 5 * first / step)
+    if len(np.unique(scores)) < 5 or first > second * (3 if is_round else 1.5):
         return None
     return typed if is_round else lowest
 

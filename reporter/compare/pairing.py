@@ -109,7 +109,7 @@ def _joined_classes(old: Dataset, new: Dataset) -> tuple[list[str], Ints]:
             f"candidate has {examples(new.classes)}. Give both the same names with data.classes."
         )
     classes = list(new.classes)
-    for number in np.flatnonzero(np.equal(label, NONE)):
+    for number in np.flatnonzero(np.equal(label, NONE)).tolist():
         label[number] = len(classes)
         classes.append(old.classes[number])
     return classes, np.array(label, np.int32)
@@ -145,7 +145,7 @@ def _image_notes(old: Dataset, new: Dataset, shared: int, scale: Floats) -> Iter
 def _class_notes(old: Dataset, new: Dataset, label: Ints) -> Iterator[str]:
     if theirs := [old.classes[row] for row in np.flatnonzero(label >= len(new.classes))]:
         yield f"Only the baseline has {examples(theirs)}. Its boxes of such a class count as false alarms."
-    if ours := [new.classes[row] for row in np.setdiff1d(np.arange(len(new.classes)), label)]:
+    if ours := [new.classes[row] for row in np.setdiff1d(np.arange(len(new.classes)), label).tolist()]:
         yield f"Only the candidate has {examples(ours)}. The baseline misses every object of such a class."
 
 

@@ -93,7 +93,7 @@ class _Lane:
         reached, whole = hits, objects
         if self._protocol == "coco":
             reached = levels_reached(hits / np.maximum(objects[fold.label], 1)).astype(hits.dtype)
-            whole = len(RECALL_LEVELS) * (objects > 0.0)
+            whole = len(RECALL_LEVELS) * np.sign(objects)
         gained = np.diff(reached, axis=0, prepend=fold.before(reached[-1])[None])
         gained *= envelope
         area = np.zeros(objects.shape)

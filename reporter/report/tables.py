@@ -39,7 +39,7 @@ def write_tables(report: Report, folder: Path) -> None:
 
 def class_columns(report: Report) -> Columns:
     classes = report.summary["classes"]
-    keys = next(iter(classes.values()), {})
+    keys: Columns = next(iter(classes.values()), {})
     return {"class": list(classes), **{key: [row[key] for row in classes.values()] for key in keys}}
 
 

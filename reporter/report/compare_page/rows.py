@@ -86,7 +86,14 @@ def condition_tables(differences: Differences) -> list[Table]:
         by_key.setdefault(key, []).append(row)
     reach = _reach(row for rows in by_key.values() for row in rows)
     shown = (each for each in differences.conditions if len(by_key.get(each.key, ())) > 1)
-    return [Table(each.title, by_key[each.key], reach) for each in shown]
+    tables = [Table(each.title, by_key[each.key], reach) for each in shown]
+    return sorted(tables, key=_widest_gap, reverse=True)
+
+
+def _widest_gap(table: Table) -> float:
+    """Between two rows' intervals. Below 0 if they all overlap."""
+    changes = [row.change for row in table.rows if row.has_interval]
+    return max(each.low for each in changes) - min(each.high for each in changes) if changes else -math.inf
 
 
 def _table(title: str, rows: Sequence[Row]) -> Table:
