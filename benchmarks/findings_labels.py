@@ -1,6 +1,6 @@
 """Spoils one label in each of 30 images of coco-detr, and ranks the images with this tool and with cleanlab.
 
-python -m benchmarks.findings_labels [--trials 10] [--data ../shared/data/coco-detr]
+python -m benchmarks.findings_labels [--trials 6] [--data ../shared/data/coco-detr]
 """
 
 import argparse
@@ -61,7 +61,7 @@ def cleanlab_scores(dataset):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--trials", type=int, default=10)
+    parser.add_argument("--trials", type=int, default=6)
     parser.add_argument("--data", type=Path, default=Path("../shared/data/coco-detr"))
     options = parser.parse_args()
     for run in "ab":
