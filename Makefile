@@ -3,7 +3,7 @@ VENV ?= .venv
 SCRIPTS := $(if $(filter Windows_NT,$(OS)),Scripts,bin)
 BIN := $(VENV)/$(SCRIPTS)
 
-.PHONY: demo test lint bench test-integrations
+.PHONY: demo test lint bench bench-findings test-integrations
 
 demo: $(VENV)/.installed
 	$(BIN)/reporter demo
@@ -18,8 +18,13 @@ lint: $(VENV)/.installed-test $(VENV)/.installed-lint node_modules
 	$(BIN)/lint-imports
 	npm run --silent lint
 
-bench: $(VENV)/.installed-bench
+bench: $(VENV)/.installed-test $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks.speed
+
+bench-findings: $(VENV)/.installed-bench
+	$(BIN)/python -m benchmarks.findings
+	$(BIN)/python -m benchmarks.findings_labels
+	$(BIN)/python -m benchmarks.verdicts
 
 # Ultralytics brings torch and the other OpenCV, so it gets an environment of its own.
 test-integrations: .venv-integrations/.installed
