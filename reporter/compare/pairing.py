@@ -143,7 +143,7 @@ def _image_notes(old: Dataset, new: Dataset, shared: int, scale: Floats) -> Iter
 
 
 def _class_notes(old: Dataset, new: Dataset, label: Ints) -> Iterator[str]:
-    if theirs := [old.classes[row] for row in np.flatnonzero(label >= len(new.classes))]:
+    if theirs := [old.classes[row] for row in np.flatnonzero(label >= len(new.classes)).tolist()]:
         yield f"Only the baseline has {examples(theirs)}. Its boxes of such a class count as false alarms."
     if ours := [new.classes[row] for row in np.setdiff1d(np.arange(len(new.classes)), label).tolist()]:
         yield f"Only the candidate has {examples(ours)}. The baseline misses every object of such a class."

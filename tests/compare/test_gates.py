@@ -76,3 +76,11 @@ def test_the_command_writes_its_own_folder_and_exits_by_the_gates(tmp_path):
     }.items():
         refused = run(*words)
         assert (refused.exit_code, message in refused.output) == (2, True)
+
+
+def test_a_run_with_a_baseline_carries_the_verdict_in_its_summary(tmp_path):
+    baseline = stored(report_of(finding(), "old"), tmp_path / "old")
+    gates = {"overall.recall": {"max_drop": 0.1}}
+    summary = report_of(finding(small=0.5), baseline=str(baseline), gates=gates).summary
+    assert (summary["baseline"]["name"], summary["baseline"]["verdict"]) == ("old", "worse")
+    assert [(gate["value"], gate["passed"]) for gate in summary["gates"]] == [(-0.25, False)]
