@@ -71,7 +71,7 @@ def _boxes(rng, count):
     return np.column_stack([rng.uniform(0, 500, (count, 2)), rng.uniform(15, 140, (count, 2))])
 
 
-def main(trials="400", *names):
+def main(trials="300", *names):
     print("| Scene | Trials | Unclear | Any class called changed |\n|---|---|---|---|")
     for name in names or SCENES:
         results = (trial(seed, SCENES[name]) for seed in range(int(trials)))
