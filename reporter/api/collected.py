@@ -15,6 +15,7 @@ from reporter.config.settings import Settings
 from reporter.errors import InputError
 from reporter.read.join import join
 from reporter.read.layout import CENTRE, CORNERS, TOP_LEFT, Layout
+from reporter.read.pair_classes import respelled
 from reporter.read.side import ClassList, ImageList, Side
 from reporter.workers import Workers
 
@@ -118,7 +119,8 @@ def _classes(parts: Sequence[ImageBoxes], names: Names, listed: Sequence[str]) -
     for kind in sorted({column.dtype.kind for column in columns}):
         given = np.concatenate([column for column in columns if column.dtype.kind == kind])
         used = np.unique(given)
-        places = [place.setdefault(str(names.get(one, one)), len(place)) for one in used.tolist()]
+        spelled = respelled([str(names.get(one, one)) for one in used.tolist()], listed)
+        places = [place.setdefault(name, len(place)) for name in spelled]
         label[kinds == ord(kind)] = np.array(places)[np.searchsorted(used, given)]
     return list(place), label
 

@@ -66,9 +66,9 @@ class Diagnosis(Evaluation):
     @property
     def thresholds(self) -> "DataFrame":
         """Counts by confidence cut, as in tables/thresholds.csv. The class "" is all of them together."""
-        from reporter.report.review import _thresholds
+        from reporter.report.review import threshold_columns
 
-        return data_frame(_thresholds(self._report.analysis.evaluation))
+        return data_frame(threshold_columns(self._report.analysis.evaluation))
 
     def save(self, folder: AnyPath | None = None) -> Path:
         """Writes the output folder, and returns its path. An earlier report there is replaced.

@@ -77,10 +77,10 @@ def _name_truth(truth: Side, given: Mapping[int, str] | None) -> ClassMap:
     names = list(own.names)
     if given is not None:
         spelling = {folded(name): name for name in given.values()}
-        respelled = [spelling.get(folded(name or "")) for name in names]
+        matched = [spelling.get(folded(name or "")) for name in names]
         is_coco = own.numbering == "category id"
-        if None in own.ids or (is_coco and all(respelled[n] for n in used)):
-            names = [new or old for new, old in zip(respelled, names, strict=True)]
+        if None in own.ids or (is_coco and all(matched[n] for n in used)):
+            names = [new or old for new, old in zip(matched, names, strict=True)]
         elif (is_coco or 0 not in own.ids) and own.declared and len(given) == len(own) and 0 in given:
             names = list(given.values())
         else:
@@ -134,7 +134,7 @@ def _by_setting(
             f"{predicted.source}: data.prediction_classes names classes by id, but these predictions have "
             f"only names ({examples(own.names)}). Remove the setting."
         )
-    given = dict(zip(given, _respelled(list(given.values()), named.truth), strict=True))
+    given = dict(zip(given, respelled(list(given.values()), named.truth), strict=True))
     readings = [r for r in readings_of_setting(given, own.numbering) if set(ids.values()) <= r.names.keys()]
     if not readings:
         raise InputError(
@@ -146,13 +146,13 @@ def _by_setting(
     return _by_names(predicted, replace(named, notes=[stated(reading, ids, votes)]), names, votes)
 
 
-def _respelled(names: Sequence[str], known: Sequence[str]) -> list[str]:
+def respelled(names: Sequence[str], known: Sequence[str]) -> list[str]:
     exact, spelling = set(known), {folded(name): name for name in known}
     return [name if name in exact else spelling.get(folded(name), name) for name in names]
 
 
 def _by_names(predicted: Side, named: ClassMap, given: Mapping[int, str], votes: Votes) -> ClassMap:
-    names = dict(zip(given, _respelled(list(given.values()), named.truth), strict=True))
+    names = dict(zip(given, respelled(list(given.values()), named.truth), strict=True))
     unknown = sorted(set(names.values()) - set(named.truth))
     warnings = list(named.warnings)
     if unknown and len(unknown) == len(set(names.values())) and votes.counts.total() >= 3:

@@ -23,7 +23,7 @@ def write_review(report: Report, folder: Path) -> None:
     analysis = report.analysis
     tables = {
         "review/suspect_labels.csv": _suspects(analysis),
-        "tables/thresholds.csv": _thresholds(analysis.evaluation),
+        "tables/thresholds.csv": threshold_columns(analysis.evaluation),
         "tables/slices.csv": _slices(analysis),
         "tables/clusters.csv": _clusters(analysis),
     }
@@ -72,7 +72,7 @@ def _suspects(analysis: Analysis) -> dict[str, Column]:
     }
 
 
-def _thresholds(evaluation: Evaluation) -> dict[str, Column]:
+def threshold_columns(evaluation: Evaluation) -> dict[str, Column]:
     """All classes together, with an empty class, then each. Hundreds of classes take steps of 0.05."""
     sweep, names = evaluation.sweep, ["", *evaluation.dataset.classes]
     group, step = np.indices((len(names), len(CUTS))).reshape(2, -1)

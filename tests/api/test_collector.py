@@ -195,7 +195,7 @@ def test_crowds_and_difficult_objects_may_be_marked_in_some_images_only():
 
 def test_labels_may_be_names_or_ids_of_another_numbering():
     collector = Collector({1: "cat", 2: "dog"}, prediction_classes={17: "cat", 18: "dog"})
-    collector.add("a.jpg", {**CAT, "labels": ["dog"]}, {**FOUND, "labels": [18.0]})
+    collector.add("a.jpg", {**CAT, "labels": ["Dog"]}, {**FOUND, "labels": [18.0]})
     collector.add("b.jpg", {**CAT, "labels": [1]}, {**FOUND, "labels": np.array(["Cat"], object)})
     assert {name: row["tp"] for name, row in collector.evaluate().summary["classes"].items()} == {
         "cat": 1,

@@ -88,11 +88,13 @@ def test_labels_come_back_to_original_pixels_in_every_validator(trained):
 def test_the_gap_to_ultralytics_is_its_integration_rule(trained):
     from ultralytics.utils.metrics import compute_ap
 
-    files = trained.folder / "scenes/data.yaml", trained.folder / "runs/val/predictions.json"
-    diagnosis = reporter.diagnose(*files, confidence=0)
-    ranked = diagnosis.predictions.sort_values("confidence", ascending=False)
+    tables, result = trained.folder / "runs/val/diagnosis/tables", trained.results["val"]
+    objects, predictions = (
+        pd.read_parquet(tables / f"{name}.parquet") for name in ("objects", "predictions")
+    )
+    ranked = predictions.sort_values("confidence", ascending=False)
     by_its_rule = []
-    for name, row in diagnosis.summary["classes"].items():
-        found = (ranked.status[ranked["class"] == name] == "tp").to_numpy().cumsum()
+    for name, row in result["summary"]["classes"].items():
+        found = ranked.index[ranked["class"] == name].isin(objects.prediction).cumsum()
         by_its_rule.append(compute_ap(found / row["objects"], found / np.arange(1, len(found) + 1))[0])
-    assert np.mean(by_its_rule) == pytest.approx(trained.results["val"]["map50"], abs=0.0002)
+    assert np.mean(by_its_rule) == pytest.approx(result["map50"], abs=0.0002)
