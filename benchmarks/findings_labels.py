@@ -12,7 +12,7 @@ from cleanlab.object_detection.rank import get_label_quality_scores
 from sklearn.metrics import average_precision_score
 
 from reporter.config.settings import Settings
-from reporter.diagnose.analysis import analyse
+from reporter.explain.analysis import analyse
 from reporter.read import read_dataset
 from reporter.workers import Workers
 

@@ -9,9 +9,9 @@ from dataclasses import replace
 import numpy as np
 
 from reporter.boxes.dataset import Dataset, Images, Objects, Predictions
-from reporter.compare.differences import find_differences
-from reporter.compare.run import Run
 from reporter.config.settings import MatchingSettings
+from reporter.contrast.differences import find_differences
+from reporter.contrast.run import Run
 from reporter.workers import Workers
 
 SCENES = {

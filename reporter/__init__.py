@@ -10,8 +10,6 @@ docs/python.md is the reference.
 """
 
 import importlib
-import sys
-from types import ModuleType
 from typing import TYPE_CHECKING
 
 from reporter.errors import InputError, LoggingError, OutputError, ReporterError
@@ -50,18 +48,10 @@ if TYPE_CHECKING:
     from reporter.api.evaluation import Evaluation, evaluate
 else:
 
-    class _Package(ModuleType):
-        def __getattr__(self, name: str) -> object:
-            if name not in _HOMES:
-                raise AttributeError(f"module 'reporter' has no attribute '{name}'", name=name, obj=self)
-            return getattr(importlib.import_module(f"reporter.api.{_HOMES[name]}"), name)
+    def __getattr__(name: str) -> object:
+        if name not in _HOMES:
+            raise AttributeError(f"module 'reporter' has no attribute '{name}'")
+        return getattr(importlib.import_module(f"reporter.api.{_HOMES[name]}"), name)
 
-        def __setattr__(self, name: str, value: object) -> None:
-            # Importing the subpackage `diagnose` or `compare` would put it in its namesake function's place.
-            if not (name in _HOMES and isinstance(value, ModuleType)):
-                super().__setattr__(name, value)
-
-        def __dir__(self) -> list[str]:
-            return sorted({*super().__dir__(), *_HOMES})
-
-    sys.modules[__name__].__class__ = _Package
+    def __dir__() -> list[str]:
+        return sorted({*globals(), *_HOMES})

@@ -9,13 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from reporter.boxes.dataset import Dataset
-from reporter.compare.comparison import Comparison
-from reporter.compare.gates import Tree, is_number, judge_gates, require_no_baseline_rule, values_at
-from reporter.compare.run import Run
 from reporter.config.load import is_run_id
 from reporter.config.settings import Settings
-from reporter.diagnose.analysis import analyse
+from reporter.contrast.comparison import Comparison
+from reporter.contrast.gates import Tree, is_number, judge_gates, require_no_baseline_rule, values_at
+from reporter.contrast.run import Run
 from reporter.errors import InputError
+from reporter.explain.analysis import analyse
 from reporter.report.contents import Report
 from reporter.report.diagnosis_summary import diagnosis_summary
 from reporter.report.folder import output_folder
@@ -112,7 +112,7 @@ def _with_root(dataset: Dataset, root: Path | None) -> Dataset:
 
 def _compare(baseline: Run, candidate: Run, settings: Settings, workers: Workers) -> Comparison:
     # These bring SciPy's sparse matrices, which a run without a baseline does not need.
-    from reporter.compare.differences import find_differences
+    from reporter.contrast.differences import find_differences
     from reporter.report.compare_summary import baseline_summary, compare_summary, plain_change
 
     differences = find_differences(baseline, candidate, workers)

@@ -10,8 +10,8 @@ from reporter.api.diagnosis import Diagnosis, workers_of
 from reporter.api.evaluation import log_target
 from reporter.api.notebook import data_frame, framed
 from reporter.api.options import AnyPath, CompareOptions, LogOptions, output_path, settings_of
-from reporter.compare import comparison
 from reporter.config.settings import Settings
+from reporter.contrast import comparison
 from reporter.errors import InputError
 from reporter.report.contents import Report
 from reporter.tracking.folder import log_folder

@@ -8,8 +8,8 @@ from reporter.api.comparing import check_baseline, with_baseline_and_gates
 from reporter.boxes.dataset import Dataset
 from reporter.config.naming import run_name
 from reporter.config.settings import Settings
-from reporter.diagnose.analysis import analyse
 from reporter.errors import InputError, LoggingError
+from reporter.explain.analysis import analyse
 from reporter.read import read_dataset
 from reporter.report.contents import Report
 from reporter.report.diagnosis_summary import diagnosis_summary

@@ -25,7 +25,8 @@ def demo(arguments: tuple[str, ...]) -> None:
     configurations = make_demo(Path(folder).absolute())
     say(f"Made a data set and two simulated runs in {shown(configurations[0].parent)}")
 
-    runs, baseline = [], []
+    runs = []
+    baseline: list[str] = []
     for configuration in configurations:
         output = configuration.parent / "reports" / configuration.stem
         # An experiment of its own keeps the demo out of the user's charts.

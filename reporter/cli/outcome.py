@@ -6,9 +6,9 @@ from pathlib import Path
 from reporter.api.pipeline import Finished
 from reporter.cli.exits import Exit, complain, exit_status
 from reporter.cli.terminal import say, say_item, shown
-from reporter.compare.comparison import Comparison
-from reporter.compare.gates import Gate
 from reporter.config.shell import command_line
+from reporter.contrast.comparison import Comparison
+from reporter.contrast.gates import Gate
 from reporter.errors import LoggingError
 from reporter.numerals import counted, decimal
 from reporter.report.contents import Report

@@ -73,10 +73,11 @@ def _override_tree(override: str) -> Tree:
         raise InputError(f"'{without_secrets(override)}' is not KEY=VALUE. Write it like matching.iou=0.6.")
     # Plain text is taken whole, so that a path or a title may hold ': ' or ' #'.
     structured = text.strip()[:1] in ("[", "{", "'", '"') or text.strip() in ("", "null", "~")
-    value = parse_yaml(text, key) if structured else text
-    for part in reversed(_key_parts(key)):
-        value = {part: value}
-    return value  # type: ignore[no-any-return]
+    *parents, last = _key_parts(key)
+    tree: Tree = {last: parse_yaml(text, key) if structured else text}
+    for parent in reversed(parents):
+        tree = {parent: tree}
+    return tree
 
 
 def _key_parts(key: str) -> list[str]:

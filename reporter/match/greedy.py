@@ -17,7 +17,7 @@ def assign(claimant: Ints, target: Ints, lanes: Ints) -> Ints:
     served = np.zeros(len(lanes), np.int64)
     taken = np.zeros(target.max(initial=0) + 1, np.int64)
     first_claim = np.empty(len(taken), np.int64)
-    claim = np.arange(len(lanes))
+    claim: Ints = np.arange(len(lanes))
     while len(claim):
         first_claim[target] = len(won)
         np.minimum.at(first_claim, target, claim)

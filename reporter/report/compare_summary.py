@@ -4,9 +4,9 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
-from reporter.compare.change import Change
-from reporter.compare.differences import Differences, Untrimmed
-from reporter.diagnose.errors import ErrorType
+from reporter.contrast.change import Change
+from reporter.contrast.differences import Differences, Untrimmed
+from reporter.explain.errors import ErrorType
 from reporter.report.summary import FORMAT, Summary, curve_summary, evaluation_summary
 
 _WHOLE_NUMBERS = ("tp", "fp", "fn", "count")

@@ -1,6 +1,6 @@
 """A comparison in a screenful, for the terminal and for summary.md."""
 
-from reporter.compare.comparison import Comparison
+from reporter.contrast.comparison import Comparison
 from reporter.numerals import counted, decimal, signed
 from reporter.report.markup import Table, markdown_table, markdown_text, text_table
 

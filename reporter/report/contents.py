@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from reporter.compare.comparison import Comparison
-from reporter.compare.gates import Gate
 from reporter.config.settings import Settings
-from reporter.diagnose.analysis import Analysis
+from reporter.contrast.comparison import Comparison
+from reporter.contrast.gates import Gate
+from reporter.explain.analysis import Analysis
 from reporter.report.summary import Summary
 
 

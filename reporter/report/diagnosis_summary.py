@@ -7,12 +7,12 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from reporter.boxes.arrays import NONE, mean_of_defined
-from reporter.diagnose.analysis import Analysis
-from reporter.diagnose.cuts import TABLE_CUTS
-from reporter.diagnose.errors import ErrorType, MissReason
-from reporter.diagnose.slices import Slices
-from reporter.diagnose.suspects import SuspectKind
-from reporter.diagnose.timeline import Track
+from reporter.explain.analysis import Analysis
+from reporter.explain.cuts import TABLE_CUTS
+from reporter.explain.errors import ErrorType, MissReason
+from reporter.explain.slices import Slices
+from reporter.explain.suspects import SuspectKind
+from reporter.explain.timeline import Track
 from reporter.match.lanes import IOU_STEPS
 from reporter.measure.calibration import FLOOR, Calibration
 from reporter.report.summary import Summary, curve_summary, evaluation_summary, plain

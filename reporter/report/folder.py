@@ -30,8 +30,8 @@ def output_folder(named: Path | None, name: str, write: Callable[[Path], object]
             _fill(folder, write)
         except OSError as error:
             raise OutputError(
-                f"Cannot write {named or DEFAULT_PARENT}: {error.strerror or error}. Nothing in it was changed. "
-                "Mend that, or set output to another folder."
+                f"Cannot write {named or DEFAULT_PARENT}: {error.strerror or error}. "
+                "Nothing in it was changed. Mend that, or set output to another folder."
             ) from error
         yield folder
 

@@ -6,9 +6,9 @@ from pathlib import Path
 import numpy as np
 
 from reporter.boxes.arrays import NONE, Ints
-from reporter.diagnose.analysis import Analysis
-from reporter.diagnose.suspects import SuspectKind
-from reporter.diagnose.timeline import Timeline
+from reporter.explain.analysis import Analysis
+from reporter.explain.suspects import SuspectKind
+from reporter.explain.timeline import Timeline
 from reporter.measure.evaluation import Evaluation
 from reporter.measure.sweep import CUTS
 from reporter.report.contents import Report

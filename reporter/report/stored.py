@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 
 from reporter.boxes.arrays import Ints
 from reporter.boxes.dataset import Coverage, Dataset, Images, Objects, Predictions
-from reporter.compare.run import Run
 from reporter.config.settings import MatchingSettings
-from reporter.diagnose.conditions import Condition
+from reporter.contrast.run import Run
 from reporter.errors import InputError
+from reporter.explain.conditions import Condition
 from reporter.report.manifest import finished_files
 from reporter.report.tables import DESCRIPTION
 

@@ -11,7 +11,7 @@ import pyarrow.parquet as pq
 
 from reporter.boxes.arrays import NONE, Floats, Ints
 from reporter.boxes.dataset import Boxes, Dataset
-from reporter.diagnose.errors import ErrorType, MissReason
+from reporter.explain.errors import ErrorType, MissReason
 from reporter.measure.counts import Status
 from reporter.report.contents import Report
 from reporter.report.csv_file import write_csv

@@ -3,8 +3,8 @@
 import textwrap
 from collections.abc import Iterable, Iterator
 
-from reporter.diagnose.analysis import Analysis
-from reporter.diagnose.timeline import Timeline, Track
+from reporter.explain.analysis import Analysis
+from reporter.explain.timeline import Timeline, Track
 from reporter.numerals import counted, decimal, percent
 from reporter.report.contents import Report
 from reporter.report.markup import Table, markdown_table, markdown_text, one_line, text_table

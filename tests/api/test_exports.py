@@ -5,21 +5,12 @@ import pytest
 
 import reporter
 
-SUBPACKAGES = "from reporter.diagnose.errors import ErrorType; from reporter.compare.gates import Gate"
-FUNCTIONS = "from reporter import compare, diagnose"
-
 
 def modules_after(code):
     script = f"import sys; {code}; print(*sys.modules)"
     return subprocess.run(
         [sys.executable, "-c", script], capture_output=True, text=True, check=True
     ).stdout.split()
-
-
-@pytest.mark.parametrize("imports", [f"{SUBPACKAGES}; {FUNCTIONS}", f"{FUNCTIONS}; {SUBPACKAGES}"])
-def test_subpackages_never_shadow_functions(imports):
-    checks = "all(map(callable, [compare, diagnose, reporter.compare, reporter.diagnose]))"
-    assert "reporter.api.comparison" in modules_after(f"{imports}; import reporter; assert {checks}")
 
 
 def test_importing_the_package_loads_nothing_heavy():

@@ -45,9 +45,9 @@ def test_a_run_writes_every_file_and_says_what_to_open():
     assert result.exit_code == 0
     folder = Path("reports/model")
     names = (
-        "report.html report.txt summary.md summary.json config.yaml tables/images.parquet tables/objects.parquet "
-        "tables/predictions.parquet tables/classes.csv tables/thresholds.csv review/hard_examples.txt "
-        "review/suspect_labels.csv"
+        "report.html report.txt summary.md summary.json config.yaml tables/images.parquet "
+        "tables/objects.parquet tables/predictions.parquet tables/classes.csv tables/thresholds.csv "
+        "review/hard_examples.txt review/suspect_labels.csv"
     )
     assert [name for name in names.split() if not (folder / name).stat().st_size] == []
     overall = json.loads((folder / "summary.json").read_text("utf-8"))["overall"]

@@ -47,7 +47,7 @@ def test_each_class_has_its_own_iou_and_cut():
 
 
 def test_an_unknown_class_is_refused_with_the_nearest_name():
-    with pytest.raises(InputError, match="no class 'Dgo'. Did you mean 'dog'"):
+    with pytest.raises(InputError, match=r"no class 'Dgo'\. Did you mean 'dog'"):
         evaluated(dataset_of([], []), per_class={"Dgo": {"iou": 0.6}})
 
 

@@ -6,8 +6,8 @@ import tidecv
 from tidecv.errors import main_errors
 
 from reporter.config.settings import MatchingSettings
-from reporter.diagnose.errors import BACKGROUND_IOU, ErrorType, type_errors
-from reporter.diagnose.gains import ap_gains
+from reporter.explain.errors import BACKGROUND_IOU, ErrorType, type_errors
+from reporter.explain.gains import ap_gains
 from reporter.measure import precision
 from reporter.measure.evaluation import evaluate_dataset
 from reporter.workers import Workers

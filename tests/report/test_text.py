@@ -10,14 +10,14 @@ import numpy as np
 import pytest
 
 from reporter.api.pipeline import build_report
-from reporter.compare.gates import Gate
 from reporter.config.settings import Settings
+from reporter.contrast.gates import Gate
 from reporter.report.markup import markdown_text
 from reporter.report.review import write_review
 from reporter.report.summary import as_json
 from reporter.report.text import report_text, summary_markdown
 from reporter.workers import Workers
-from tests.diagnose.simulated import boxes_on, labelled, missing, predicted, with_metadata
+from tests.explain.simulated import boxes_on, labelled, missing, predicted, with_metadata
 from tests.scenes import A, B, Z, dataset_of, random_dataset
 
 AWKWARD = "=1+1|<b>[x](http://a.b) *_`\n\x1b[31m猫"

@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter.boxes.arrays import NONE, Floats, Ints
 from reporter.boxes.dataset import Boxes
-from reporter.compare.differences import Differences
+from reporter.contrast.differences import Differences
 from reporter.report.page.frames import Frame, embed_frames
 from reporter.report.page.scenes import Crop, Scene, Side, build_scenes
 from reporter.workers import Workers

@@ -1,7 +1,7 @@
 """compare.html."""
 
-from reporter.compare.comparison import Comparison
-from reporter.compare.resamples import FEWEST_IMAGES, RESAMPLES
+from reporter.contrast.comparison import Comparison
+from reporter.contrast.resamples import FEWEST_IMAGES, RESAMPLES
 from reporter.measure.precision import RECALL_LEVELS
 from reporter.measure.sweep import CUTS
 from reporter.report.compare_page.pairs import gather_pairs

@@ -4,9 +4,9 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from reporter.compare.change import Change
-from reporter.compare.changes import Changes, Metrics
-from reporter.compare.differences import Differences
+from reporter.contrast.change import Change
+from reporter.contrast.changes import Changes, Metrics
+from reporter.contrast.differences import Differences
 from reporter.numerals import counted
 from reporter.report.page.words import ERROR_TYPES
 

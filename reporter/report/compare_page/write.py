@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from reporter.compare.comparison import Comparison
 from reporter.config.dump import settings_yaml
 from reporter.config.settings import Settings
+from reporter.contrast.comparison import Comparison
 from reporter.report.compare_text import comparison_markdown
 from reporter.report.summary import as_json
 from reporter.workers import Workers

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from reporter.boxes.arrays import NONE, Floats, Ints
-from reporter.diagnose.errors import Errors, ErrorType
+from reporter.explain.errors import Errors, ErrorType
 from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation
 from reporter.measure.sweep import cut_step

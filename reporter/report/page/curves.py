@@ -3,8 +3,8 @@
 import numpy as np
 
 from reporter.boxes.arrays import Floats, mean_of_defined, ratio
-from reporter.diagnose.analysis import Analysis
-from reporter.diagnose.timeline import Frames, Timeline
+from reporter.explain.analysis import Analysis
+from reporter.explain.timeline import Frames, Timeline
 from reporter.match.lanes import IOU_STEPS
 from reporter.measure.calibration import Calibration
 from reporter.measure.evaluation import Evaluation

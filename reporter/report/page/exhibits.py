@@ -8,8 +8,8 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from reporter.boxes.arrays import NONE, Bools, Floats, Ints
-from reporter.diagnose.analysis import Analysis
-from reporter.diagnose.suspects import SuspectKind
+from reporter.explain.analysis import Analysis
+from reporter.explain.suspects import SuspectKind
 from reporter.report.page.frames import embed_frames, hull
 from reporter.report.page.groups import Group, Grouper, Part
 from reporter.report.page.sample import choose_images, clearest_images, examples

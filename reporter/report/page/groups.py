@@ -7,8 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from reporter.boxes.arrays import NONE, Bools, Ints
-from reporter.diagnose.analysis import Analysis
-from reporter.diagnose.errors import ErrorType
+from reporter.explain.analysis import Analysis
+from reporter.explain.errors import ErrorType
 from reporter.measure.counts import Status
 from reporter.report.page.scenes import Side
 from reporter.report.page.tables import Tables

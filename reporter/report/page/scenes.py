@@ -8,7 +8,7 @@ from typing import Any, Literal
 import numpy as np
 
 from reporter.boxes.arrays import NONE, Ints
-from reporter.diagnose.errors import Errors
+from reporter.explain.errors import Errors
 from reporter.measure.counts import Counts, Status
 from reporter.measure.evaluation import Evaluation
 from reporter.measure.sweep import CUTS, cut_step

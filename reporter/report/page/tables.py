@@ -6,10 +6,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter.boxes.arrays import Ints
-from reporter.diagnose.analysis import Analysis
-from reporter.diagnose.lookalikes import Lookalikes
-from reporter.diagnose.slices import Slices
-from reporter.diagnose.timeline import Burst, Track
+from reporter.explain.analysis import Analysis
+from reporter.explain.lookalikes import Lookalikes
+from reporter.explain.slices import Slices
+from reporter.explain.timeline import Burst, Track
 from reporter.report.page.confusion import Cell, Matrix, confused_pairs, confusion_matrix
 
 MOST_CLASSES = 1500

@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from reporter.diagnose.errors import ErrorType, MissReason
+from reporter.explain.errors import ErrorType, MissReason
 from reporter.measure.evaluation import Evaluation
 from reporter.numerals import decimal
 

@@ -1,0 +1,123 @@
+"""The paired bootstrap: both runs on the same resamples, and every change with its interval."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.boxes.arrays import Floats, Ints
+from reporter.contrast.change import Change
+from reporter.contrast.groups import Group, explaining_groups, slice_groups
+from reporter.contrast.intervals import interval, standing_out
+from reporter.contrast.judged import Judged
+from reporter.contrast.resamples import Units, draw_weights, units_of
+from reporter.contrast.weighted import Numbers, WeightedRun, members
+from reporter.explain.conditions import Condition
+from reporter.explain.errors import ErrorType
+from reporter.workers import Workers
+
+_ROUNDING = 1e-6  # resampled APs are single precision: a smaller change is none
+
+Metrics = Mapping[str, Change]
+
+
+@dataclass(frozen=True)
+class Cause:
+    """Objects whose recall changed by more than the others' did."""
+
+    group: Group
+    recall: Change
+    score: float
+    """By how many standard errors; below 0 for a loss."""
+
+
+@dataclass(frozen=True)
+class Changes:
+    units: Units
+    metric: str
+    """The key of `overall` on which the verdict rests."""
+    class_metric: str
+    overall: Metrics
+    at_best_cut: Metrics
+    classes: Sequence[Metrics]
+    class_images: Ints
+    class_direction: Ints
+    """1 or -1 for a class that got better or worse, with the number of classes allowed for; else 0."""
+    errors: Sequence[Metrics]
+    """Per `ErrorType`."""
+    slices: Mapping[tuple[str, str], tuple[int, Change]]
+    """Objects and recall, by the condition's key and the slice's label."""
+    causes: Sequence[Cause]
+
+
+def measure_changes(
+    baseline: Judged, candidate: Judged, conditions: Sequence[Condition], workers: Workers
+) -> Changes:
+    dataset = candidate.evaluation.dataset
+    units, objects = units_of(dataset.images), dataset.objects
+    slices, causes = slice_groups(dataset, conditions), explaining_groups(dataset, conditions)
+    old, new = workers.map(
+        lambda run: WeightedRun(run, units, list(slices.values()), causes), (baseline, candidate)
+    )
+    before, after, samples = old.as_measured(), new.as_measured(), _resample(old, new, units, workers)
+
+    def support(groups: Sequence[Group]) -> Ints:
+        group, rows = members(groups)
+        return units.support(group, objects.image[rows], len(groups))[1]
+
+    images, counted = np.arange(len(dataset.images)), objects.counted
+    whole = units.support(images * 0, images, 1)[1]
+    class_images, class_units = units.support(
+        objects.label[counted], objects.image[counted], len(dataset.classes)
+    )
+    behind = {
+        "overall": whole,
+        "at_best_cut": whole,
+        "errors": whole.repeat(len(ErrorType)),
+        "classes": class_units,
+        "slices": support(list(slices.values())),
+        "causes": support(causes),
+    }
+    rows = {section: _section(section, before, after, samples, count) for section, count in behind.items()}
+
+    def scores(section: str, metric: str) -> Floats:
+        key = section, metric
+        return standing_out((after[key] - before[key])[:, 0], samples[key], behind[section])
+
+    scored = baseline.is_scored and candidate.is_scored
+    metric, class_metric = ("map50_95", "ap50_95") if scored else ("f1", "f1")
+    gains = zip(rows["errors"], baseline.ap_gains.tolist(), candidate.ap_gains.tolist(), strict=True)
+    by_slice = zip(slices.items(), rows["slices"], strict=True)
+    by_cause = zip(causes, rows["causes"], scores("causes", "lead").tolist(), strict=True)
+    return Changes(
+        units,
+        metric,
+        class_metric,
+        rows["overall"][0],
+        rows["at_best_cut"][0],
+        rows["classes"],
+        class_images,
+        np.sign(scores("classes", class_metric)).astype(int),
+        [{**row, "ap_gain": Change(was, now)} for row, was, now in gains],
+        {key: (len(group.objects), row["recall"]) for (key, group), row in by_slice},
+        [Cause(group, row["recall"], score) for group, row, score in by_cause if score],
+    )
+
+
+def _resample(old: WeightedRun, new: WeightedRun, units: Units, workers: Workers) -> Numbers:
+    def changes(weights: Floats) -> Numbers:
+        before, after = old(weights), new(weights)
+        deltas = {key: after[key] - before[key] for key in after}
+        return {key: np.where(np.abs(delta) < _ROUNDING, 0, delta) for key, delta in deltas.items()}
+
+    batches = list(workers.map(changes, draw_weights(units)))
+    return {key: np.concatenate([batch.pop(key) for batch in batches], axis=1) for key in list(batches[0])}
+
+
+def _section(section: str, before: Numbers, after: Numbers, samples: Numbers, units: Ints) -> list[Metrics]:
+    rows: list[dict[str, Change]] = [{} for _ in units]
+    for key in (key for key in samples if key[0] == section):
+        columns = np.column_stack([before[key], after[key], *interval(samples[key], units)])
+        for row, values in zip(rows, columns.tolist(), strict=True):
+            row[key[1]] = Change(*values)
+    return list(rows)

@@ -1,0 +1,19 @@
+"""What a comparison needs of a run, whether that is in memory or was stored."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from reporter.boxes.dataset import Dataset
+from reporter.config.settings import MatchingSettings
+from reporter.explain.conditions import Condition
+
+
+@dataclass(frozen=True)
+class Run:
+    name: str
+    dataset: Dataset
+    matching: MatchingSettings
+    conditions: Sequence[Condition]
+    """Those that have slices to show."""
+    summary: Mapping[str, Any]

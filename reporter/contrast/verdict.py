@@ -1,0 +1,87 @@
+"""Words the verdict and its reason."""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from reporter.contrast.change import Change
+from reporter.contrast.changes import Cause, Changes
+from reporter.contrast.judged import Judged
+from reporter.contrast.resamples import FEWEST_IMAGES
+from reporter.explain.errors import ErrorType
+from reporter.measure.counts import Status
+from reporter.numerals import decimal, percent, signed
+
+Verdict = Literal["better", "worse", "unclear"]
+VERDICTS: dict[int, Verdict] = {1: "better", -1: "worse", 0: "unclear"}
+METRIC_NAMES = {"map50_95": "mAP50-95", "f1": "F1"}
+
+_ERRORS = {
+    ErrorType.WRONG_CLASS: "boxes of the wrong class",
+    ErrorType.LOCALIZATION: "loose boxes",
+    ErrorType.CLASS_AND_LOCALIZATION: "loose boxes of the wrong class",
+    ErrorType.DUPLICATE: "duplicate boxes",
+    ErrorType.BACKGROUND: "false alarms on background",
+    ErrorType.MISSED: "objects that it does not see",
+}
+_MAIN_SHARE = 1 / 3
+"""A reason must account for about this much of the change."""
+
+
+def interval_text(change: Change, digits: int = 3) -> str:
+    return f"95% interval {signed(change.low, digits)} to {signed(change.high, digits)}"
+
+
+def verdict_sentence(baseline: str, candidate: str, changes: Changes, reason: str) -> str:
+    change, metric = changes.overall[changes.metric], METRIC_NAMES[changes.metric]
+    undecided = f"It is unclear whether {candidate} is better than {baseline}"
+    if math.isnan(change.delta):
+        return f"{undecided}: {metric} is undefined, as their images hold no object to find."
+    figures = f"{metric} is {decimal(change.candidate)} against {decimal(change.baseline)}"
+    if math.isnan(change.low):
+        return f"{undecided}: {figures}, on too few images to tell (it takes {FEWEST_IMAGES})."
+    if change.low == change.high == 0:
+        return f"Nothing tells {candidate} from {baseline}: {metric} is {decimal(change.candidate)} for both."
+    figures += f" ({signed(change.delta)}, {interval_text(change)})"
+    if not change.direction:
+        return f"{undecided}: {figures}."
+    because = f", mainly because {reason}" if reason else ""
+    return f"{candidate} is {VERDICTS[change.direction]} than {baseline}: {figures}{because}."
+
+
+def main_reason(baseline: Judged, candidate: Judged, changes: Changes) -> str:
+    """A clause about the candidate. Empty where the verdict is unclear."""
+    change = changes.overall[changes.metric]
+    sign, scored = change.direction, changes.metric != "f1"
+    if not sign:
+        return ""
+    at_half = changes.overall["map50"] if scored else change
+    if sign * at_half.delta < _MAIN_SHARE * abs(change.delta):
+        fit = "tighter" if sign > 0 else "looser"
+        return (
+            f"its boxes are {fit} (mAP50 is {decimal(at_half.candidate)} against {decimal(at_half.baseline)})"
+        )
+    causes = [
+        cause
+        for cause in changes.causes
+        if min(sign * cause.score, sign * cause.recall.direction) > 0
+        and sign * _recall_gained(baseline, candidate, cause) >= _MAIN_SHARE * abs(at_half.delta)
+    ]
+    if causes:
+        cause = max(causes, key=lambda cause: abs(cause.score))
+        figures = f"{percent(cause.recall.candidate)} of them against {percent(cause.recall.baseline)}"
+        return f"it finds {'more' if sign > 0 else 'fewer'} {cause.group.phrase}: {figures}"
+    costs = [row["ap_gain" if scored else "count"] for row in changes.errors]
+    worst = ErrorType(int(np.argmax([-sign * cost.delta for cost in costs])))
+    if not sign * costs[worst].delta < 0:
+        return ""
+    return f"it loses {'less' if sign > 0 else 'more'} to {_ERRORS[worst]}"
+
+
+def _recall_gained(baseline: Judged, candidate: Judged, cause: Cause) -> float:
+    """What the group adds to overall recall at each run's best cut, which mere confidence cannot fake."""
+    before, after = (
+        int((run.at_best.objects[cause.group.objects] == Status.TP).sum()) for run in (baseline, candidate)
+    )
+    return (after - before) / int(candidate.at_best.overall.objects)

@@ -1,0 +1,42 @@
+"""The false alarms at the configured cuts, and how many separate pieces of evidence they are."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.boxes.arrays import Bools, Ints, is_run_start, stable_order
+from reporter.boxes.dataset import Predictions
+from reporter.explain.frames import Clock, first_sightings
+from reporter.measure.counts import Status
+from reporter.measure.evaluation import Evaluation
+from reporter.workers import Workers
+
+
+@dataclass(frozen=True)
+class Alarms:
+    rows: Ints
+    boxes: Predictions
+    new: Bools
+    """False where it lasts from the frame before, and so is no new evidence."""
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def pieces(self, chosen: Bools, group: Ints, groups: int) -> Ints:
+        """Per group, the separate pieces of evidence among the chosen: new ones, on different images."""
+        rows = np.flatnonzero(chosen & self.new)
+        rows = rows[stable_order(group[rows])]
+        first = is_run_start(group[rows]) | is_run_start(self.boxes.image[rows])
+        return np.bincount(group[rows[first]], minlength=groups)
+
+    def by_confidence(self, chosen: Bools) -> Ints:
+        """The chosen ones' rows among all predictions, most confident first."""
+        return self.rows[chosen][np.argsort(-self.boxes.confidence[chosen], kind="stable")]
+
+
+def alarms_of(evaluation: Evaluation, clock: Clock | None, workers: Workers) -> Alarms:
+    rows = np.flatnonzero(evaluation.verdicts.predictions == Status.FP)
+    boxes, own = evaluation.dataset.predictions.take(rows), np.arange(len(rows))
+    return Alarms(
+        rows, boxes, (first_sightings(boxes, clock, workers) if clock and clock.is_video else own) == own
+    )

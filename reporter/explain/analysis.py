@@ -1,0 +1,167 @@
+"""The whole diagnosis of one run. Writers read this and compute nothing."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+
+from reporter.boxes.arrays import Floats, Ints
+from reporter.boxes.dataset import Dataset
+from reporter.config.settings import Settings
+from reporter.explain.alarms import Alarms, alarms_of
+from reporter.explain.causes import alarm_search, miss_search
+from reporter.explain.clusters import Cluster, cluster_images
+from reporter.explain.condition_findings import alarm_findings, miss_findings
+from reporter.explain.conditions import Condition, label_conditions
+from reporter.explain.culprits import Mistakes
+from reporter.explain.cuts import CutAdvice, advise_cuts, threshold_findings
+from reporter.explain.errors import BACKGROUND_IOU, Errors, ErrorType, type_errors
+from reporter.explain.finding import Finding
+from reporter.explain.frames import Clock, clock_of, tracks_of
+from reporter.explain.gains import ap_gains
+from reporter.explain.lookalikes import MOST_CROPS, Lookalikes, group_lookalikes
+from reporter.explain.overview import (
+    findings_note,
+    hard_images,
+    pattern_images,
+    ranked,
+    with_varied_examples,
+)
+from reporter.explain.pixel_conditions import pixel_conditions
+from reporter.explain.slices import Slices, slice_recall
+from reporter.explain.suspects import Suspects, label_findings, suspect_labels
+from reporter.explain.timeline import Timeline, timeline_of
+from reporter.explain.ways import way_findings
+from reporter.measure.calibration import Calibration, calibration_of
+from reporter.measure.evaluation import Evaluation, evaluate_dataset
+from reporter.numerals import counted
+from reporter.workers import Workers
+
+
+@dataclass(frozen=True)
+class Analysis:
+    evaluation: Evaluation
+    errors: Errors
+    ap_gains: Floats
+    """Per `ErrorType`."""
+    conditions: Sequence[Condition]
+    slices: Sequence[Slices]
+    findings: Sequence[Finding]
+    """Costliest first, but a badly chosen cut before all."""
+    findings_note: str
+    """Why there is no finding, or what could not be looked at. Often empty."""
+    cuts: CutAdvice | None
+    calibration: Calibration | None
+    suspects: Suspects
+    hard_images: Ints
+    """Every image with an error, hardest first."""
+    lookalikes: Sequence[Lookalikes]
+    """Groups of false alarms on background, largest first."""
+    timeline: Timeline | None
+    saw_pictures: bool
+    warnings: Sequence[str]
+    """The evaluation's, and those about the pictures."""
+
+    @cached_property
+    def clusters(self) -> Sequence[Cluster]:
+        """Made on demand, as importing scikit-learn takes longer than all the rest."""
+        return cluster_images(self.evaluation, self.errors, self.conditions)
+
+    @cached_property
+    def patterns(self) -> Mapping[str, Ints]:
+        """Per folder under patterns/, the images that show it, clearest first."""
+        return pattern_images(self.evaluation.dataset, self.findings)
+
+
+@dataclass(frozen=True)
+class _Seen:
+    """What the pictures add."""
+
+    conditions: Sequence[Condition] = ()
+    lookalikes: Sequence[Lookalikes] = ()
+    warnings: list[str] = field(default_factory=list)
+
+
+def analyse(dataset: Dataset, settings: Settings, workers: Workers) -> Analysis:
+    evaluation = evaluate_dataset(dataset, settings.matching, workers, BACKGROUND_IOU)
+    clock = clock_of(dataset.images)
+
+    errors, labelled = workers.both(
+        lambda: type_errors(evaluation), lambda: _read_labels(dataset, clock, workers)
+    )
+    conditions, track = labelled
+    groupings = [dataset.objects.image] if track is None else [dataset.objects.image, track]
+    alarms, cuts = alarms_of(evaluation, clock, workers), advise_cuts(evaluation, settings.targets)
+    seen = _look_at_pictures(dataset, errors, alarms, workers)
+    conditions += seen.conditions
+
+    def search() -> tuple[list[Finding], Timeline | None]:
+        misses = miss_search(evaluation, conditions, clock, groupings)
+        false = alarm_search(evaluation, conditions, clock, alarms)
+        found = [
+            *miss_findings(evaluation, errors, misses, clock),
+            *alarm_findings(evaluation, alarms, false, clock),
+        ]
+        if clock and (clock.is_video or any(finding.kind == "temporal" for finding in found)):
+            return found, timeline_of(evaluation, clock, track, misses, false)
+        return found, None
+
+    def measure() -> tuple[Floats, list[Slices], Suspects]:
+        slices = slice_recall(evaluation, conditions, groupings)
+        return ap_gains(evaluation, errors), slices, suspect_labels(evaluation)
+
+    (causes, timeline), (gains, slices, suspects) = workers.both(search, measure)
+    mistakes = Mistakes(evaluation, errors, alarms, cuts.best.confidence if cuts else None)
+    ways = way_findings(mistakes, seen.lookalikes)
+    labels = label_findings(evaluation, suspects, ways)
+    findings = [*threshold_findings(evaluation, cuts), *ranked([*causes, *ways, *labels])]
+    return Analysis(
+        evaluation=evaluation,
+        errors=errors,
+        ap_gains=gains,
+        conditions=conditions,
+        slices=slices,
+        findings=[with_varied_examples(finding, dataset) for finding in findings],
+        findings_note=findings_note(evaluation, findings, track, bool(seen.conditions)),
+        cuts=cuts,
+        calibration=calibration_of(evaluation),
+        suspects=suspects,
+        hard_images=hard_images(evaluation),
+        lookalikes=seen.lookalikes,
+        timeline=timeline,
+        saw_pictures=bool(seen.conditions),
+        warnings=[*evaluation.warnings, *seen.warnings, *_font_warnings(dataset, settings)],
+    )
+
+
+def _read_labels(
+    dataset: Dataset, clock: Clock | None, workers: Workers
+) -> tuple[list[Condition], Ints | None]:
+    """The conditions, and in a video each object's track."""
+    track = tracks_of(dataset.objects, clock, workers) if clock and clock.is_video else None
+    return label_conditions(dataset, workers), track
+
+
+def _look_at_pictures(dataset: Dataset, errors: Errors, alarms: Alarms, workers: Workers) -> _Seen:
+    if dataset.images.root is None:
+        return _Seen()
+    from reporter.pictures.features import measure_pictures  # brings OpenCV
+
+    rows = alarms.by_confidence(errors.type[alarms.rows] == ErrorType.BACKGROUND)[:MOST_CROPS]
+    features = measure_pictures(dataset.images, [dataset.objects, dataset.predictions.take(rows)], workers)
+    (objects, crops), unread = features.boxes, np.count_nonzero(~features.read)
+    warning = (
+        f"{counted(unread, 'image')} of {len(dataset.images):,} could not be read. Their boxes count, but "
+        "are left out of what is said about direction, brightness and blur."
+    )
+    conditions = pixel_conditions(dataset, features.images, objects)
+    return _Seen(conditions, group_lookalikes(rows, crops, objects), [warning] if unread else [])
+
+
+def _font_warnings(dataset: Dataset, settings: Settings) -> list[str]:
+    if dataset.images.root is None or settings.overlays == "none":
+        return []
+    from reporter.pictures.lettering import font_warnings
+
+    return font_warnings(dataset.classes)

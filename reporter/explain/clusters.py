@@ -1,0 +1,138 @@
+"""Groups the images that have errors by which errors they have and how they look."""
+
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.boxes.arrays import Floats, Ints, ratio
+from reporter.explain.conditions import Condition
+from reporter.explain.errors import Errors, ErrorType
+from reporter.measure.counts import Status
+from reporter.measure.evaluation import Evaluation
+from reporter.numerals import counted, listed, percent
+
+_MOST_CLUSTERS, _IMAGES_PER_CLUSTER, _FEWEST_IMAGES = 6, 15, 10
+_ERROR_WEIGHT = 2.5  # shares vary less than standard scores, and the errors matter most
+_TELLING = 0.7  # standard deviations from the mean of all images
+_ERRORS = {
+    ErrorType.WRONG_CLASS: "wrong classes",
+    ErrorType.LOCALIZATION: "loose boxes",
+    ErrorType.CLASS_AND_LOCALIZATION: "loose boxes of the wrong class",
+    ErrorType.DUPLICATE: "duplicates",
+    ErrorType.BACKGROUND: "false alarms on background",
+    ErrorType.MISSED: "misses",
+}
+# By condition: the words for images at its low end, and at its high end.
+_LOOKS = {
+    "image_brightness": ("darker", "brighter"),
+    "image_blur": ("sharper", "smoother"),
+    "image_objects": ("emptier", "more crowded"),
+    "size": ("with smaller objects", "with larger objects"),
+}
+
+
+@dataclass(frozen=True)
+class Cluster:
+    title: str
+    """A few words."""
+    text: str
+    images: Ints
+    """All its images, most typical first."""
+    fn: int
+    fp: int
+
+
+def cluster_images(evaluation: Evaluation, errors: Errors, conditions: Sequence[Condition]) -> list[Cluster]:
+    """Those with the most errors first. None for a handful of images."""
+    counts, by_image = _error_counts(evaluation, errors), evaluation.verdicts.by_image
+    images = np.flatnonzero(counts.sum(axis=1))
+    if len(images) < _FEWEST_IMAGES:
+        return []
+    described = [each for each in conditions if each.key in _LOOKS]
+    looks = (
+        np.array([_standard_scores(evaluation, each)[images] for each in described])
+        .reshape(-1, len(images))
+        .T
+    )
+    counts = counts[images]
+    points = np.column_stack([_ERROR_WEIGHT * counts / counts.sum(axis=1, keepdims=True), looks / 2])
+    group = _k_means(points, int(np.clip(len(images) // _IMAGES_PER_CLUSTER, 2, _MOST_CLUSTERS)))
+
+    # Clusters that would be described alike are one to the reader.
+    by_title: dict[str, list[int]] = {}
+    for number in np.unique(group).tolist():
+        own = group == number
+        by_title.setdefault(_title(counts[own].sum(axis=0), looks[own].mean(axis=0), described), []).append(
+            number
+        )
+    clusters = []
+    for title, numbers in by_title.items():
+        own = np.flatnonzero(np.isin(group, numbers))
+        own = own[np.argsort(np.square(points[own] - points[own].mean(axis=0)).sum(axis=1), kind="stable")]
+        total, shares = by_image[images[own]].pooled(), counts[own].sum(axis=0) / counts[own].sum()
+        mix = [
+            f"{percent(shares[n])} {_ERRORS[ErrorType(n)]}"
+            for n in np.argsort(-shares)[:3]
+            if shares[n] >= 0.1
+        ]
+        text = (
+            f"{counted(len(own), 'image')} with {counted(total.fn, 'miss', 'misses')} and "
+            f"{counted(total.fp, 'false alarm')}. By type, the errors are {listed(mix)}."
+        )
+        clusters.append(Cluster(title, text, images[own], int(total.fn), int(total.fp)))
+    return sorted(clusters, key=lambda cluster: -(cluster.fn + cluster.fp))
+
+
+def _error_counts(evaluation: Evaluation, errors: Errors) -> Ints:
+    """Shape (images, `ErrorType`)."""
+    dataset, types = evaluation.dataset, len(ErrorType)
+    wrong = np.flatnonzero(evaluation.verdicts.predictions == Status.FP)
+    cells = [
+        dataset.predictions.image[wrong] * np.intp(types) + errors.type[wrong],
+        dataset.objects.image[errors.unexplained] * np.intp(types) + ErrorType.MISSED,
+    ]
+    return np.bincount(np.concatenate(cells), minlength=len(dataset.images) * types).reshape(-1, types)
+
+
+def _standard_scores(evaluation: Evaluation, condition: Condition) -> Floats:
+    """Per image, on a log scale; 0 where unknown."""
+    values, dataset = np.log(condition.values + np.nanmean(condition.values) / 10 + 1e-9), evaluation.dataset
+    if not condition.per_image:
+        known = ~np.isnan(values)
+        values = ratio(
+            *(
+                np.bincount(dataset.objects.image[known], w, len(dataset.images))
+                for w in (values[known], None)
+            )
+        )
+    # The floor keeps differences too small to see from being blown up.
+    scores: Floats = np.nan_to_num((values - np.nanmean(values)) / max(np.nanstd(values), 0.15)).clip(-3, 3)
+    return scores
+
+
+def _k_means(points: Floats, clusters: int) -> Ints:
+    """Not through an estimator's `fit`, which `mlflow.autolog()` would log to the user's run."""
+    from scipy.cluster.vq import kmeans2
+    from sklearn.cluster import kmeans_plusplus
+
+    centres, _ = kmeans_plusplus(points, clusters, random_state=0)
+    with warnings.catch_warnings(action="ignore"):  # about clusters that end up empty, which do no harm
+        group: Ints = kmeans2(points, centres, iter=20, minit="matrix")[1]
+    return group
+
+
+def _title(counts: Ints, looks: Floats, conditions: Sequence[Condition]) -> str:
+    first, second = np.argsort(-counts, kind="stable")[:2]
+    errors = [first, second] if counts[second] >= 0.6 * counts[first] else [first]
+    words = [
+        _LOOKS[each.key][int(score > 0)]
+        for each, score in zip(conditions, looks, strict=True)
+        if abs(score) > _TELLING
+    ]
+    before, after = ([word for word in words if word.startswith("with ") == side] for side in (False, True))
+    where = (
+        " ".join(filter(None, ["in", ", ".join(before), "images", *after])) if words else "in ordinary images"
+    )
+    return f"{listed([_ERRORS[ErrorType(n)] for n in errors]).capitalize()} {where}"

@@ -1,0 +1,190 @@
+"""Which confidence cut to deploy."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from reporter.boxes.arrays import Floats
+from reporter.config.settings import TargetSettings
+from reporter.explain.finding import Finding
+from reporter.measure.counts import Counts, Status
+from reporter.measure.evaluation import Evaluation
+from reporter.measure.sweep import CUTS, best_f1, cut_step
+from reporter.numerals import counted, decimal, percent
+
+TABLE_CUTS = (0.2, 0.4, 0.6, 0.8)
+BAD_CUT_LOSS = 0.05
+"""A cut whose F1 is more than this below the best is badly chosen."""
+_FEWEST_OBJECTS, _FEWEST_IMAGES, _LEAST_CLASS_GAIN = 50, 10, 0.02
+
+
+@dataclass(frozen=True)
+class Recommendation:
+    """One cut for all classes. It lies on a step of 0.01."""
+
+    goal: str
+    """best_f1, recall_first or precision_first."""
+    title: str
+    target: float | None
+    reached: bool
+    """False if no cut meets the target. The cut is then the one that comes nearest."""
+    confidence: float
+    precision: float
+    recall: float
+    f1: float
+    fn_per_image: float
+    fp_per_image: float
+
+    @property
+    def text(self) -> str:
+        measure = self.goal.removesuffix("_first")
+        lead = "A" if self.reached else f"No cut reaches {self.target:.12g} {measure}. The nearest, a"
+        return (
+            f"{lead} cut of {self.confidence:.2f}{'' if self.reached else ','} gives precision "
+            f"{decimal(self.precision, 2)} and recall {decimal(self.recall, 2)}, with "
+            f"{decimal(self.fn_per_image, 2)} misses and {decimal(self.fp_per_image, 2)} false alarms "
+            "per image."
+        )
+
+    @property
+    def yaml(self) -> str:
+        return f"matching:\n  confidence: {self.confidence:.2f}\n"
+
+
+@dataclass(frozen=True)
+class CutAdvice:
+    recommendations: Sequence[Recommendation]
+    """Best F1, recall first, precision first."""
+    per_class: Mapping[str, float]
+    """Only for classes with the data to show that a cut of their own beats the best common one."""
+    text: str
+    """What the configured cut's precision and recall call for."""
+
+    @property
+    def best(self) -> Recommendation:
+        return self.recommendations[0]
+
+    @property
+    def per_class_yaml(self) -> str:
+        """The best common cut with the classes' own. Empty if no class has one."""
+        lines = [
+            f"    {_yaml_key(name)}: {{confidence: {cut:.2f}}}\n" for name, cut in self.per_class.items()
+        ]
+        return f"{self.best.yaml}  per_class:\n{''.join(lines)}" if lines else ""
+
+
+def advise_cuts(evaluation: Evaluation, targets: TargetSettings) -> CutAdvice | None:
+    """None without confidences, or if no cut finds anything."""
+    pooled = evaluation.sweep.pooled()
+    best_cut = best_f1(pooled)[1]
+    if not evaluation.dataset.predictions.has_confidence or np.isnan(best_cut):
+        return None
+
+    def at(step: int, goal: str, title: str, target: float | None, reached: bool) -> Recommendation:
+        counts, images = pooled[step], len(evaluation.dataset.images)
+        figures = (counts.precision, counts.recall, counts.f1, counts.fn / images, counts.fp / images)
+        return Recommendation(goal, title, target, reached, float(CUTS[step]), *map(float, figures))
+
+    best = int(cut_step(np.atleast_1d(best_cut))[0])
+    # A precision that rests on a handful of boxes promises nothing.
+    precision = np.where(pooled.tp >= min(10, pooled.tp[best]), pooled.precision, 0)
+    by_recall, recall_reached = _meeting(pooled.recall, targets.recall, precision)
+    by_precision, precision_reached = _meeting(precision, targets.precision, pooled.recall)
+    recommendations = [
+        at(best, "best_f1", "Best F1", None, True),
+        at(by_recall, "recall_first", "Recall first", targets.recall, recall_reached),
+        at(by_precision, "precision_first", "Precision first", targets.precision, precision_reached),
+    ]
+    text = _advice(evaluation.verdicts.overall, recommendations[1], recommendations[2], targets)
+    return CutAdvice(recommendations, _class_cuts(evaluation, best), text)
+
+
+def threshold_findings(evaluation: Evaluation, advice: CutAdvice | None) -> list[Finding]:
+    now, verdicts = evaluation.verdicts.overall, evaluation.verdicts
+    if advice is None or advice.best.f1 - now.f1 <= BAD_CUT_LOSS:
+        return []
+    best, confidence = advice.best, evaluation.dataset.predictions.confidence
+    then = evaluation.sweep.pooled()[round(best.confidence * 100)]
+    shed = np.flatnonzero((verdicts.predictions == Status.FP) & (confidence < best.confidence))
+    finder = evaluation.matching.finder
+    won = np.flatnonzero((verdicts.objects == Status.FN) & (finder >= 0))
+    won = won[confidence[finder[won]] >= best.confidence]
+
+    common = bool((verdicts.cuts == evaluation.cut).all())
+    direction = "too low" if evaluation.cut < best.confidence else "too high"
+    lead = (
+        f"The confidence cut of {evaluation.cut:g} is {direction}" if common else "The cuts per class cost F1"
+    )
+    text = (
+        f"{lead}: F1 is {decimal(float(now.f1), 2)}, against {decimal(best.f1, 2)} at {best.confidence:.2f}. "
+        f"That cut gives {counted(then.fp, 'false alarm')} instead of {now.fp:,}, and "
+        f"{counted(then.fn, 'miss', 'misses')} instead of {now.fn:,}."
+    )
+    action = (
+        f"Set matching.confidence to {best.confidence:.2f} (or best_f1)"
+        f"{'' if common else ', without the cuts per class,'} and run again: every count here depends on it."
+    )
+    evidence = {
+        "confidence": evaluation.cut,
+        "f1": float(now.f1),
+        "best_confidence": best.confidence,
+        "best_f1": best.f1,
+        "fp_at_best": int(then.fp),
+        "fn_at_best": int(then.fn),
+    }
+    title = f"The confidence cut is {direction}" if common else "Badly chosen cuts"
+    cost = max(0, int(now.fp + now.fn - then.fp - then.fn))
+    shed = shed[np.argsort(confidence[shed], kind="stable")]
+    return [Finding("threshold", [], title, text, action, cost, evidence, won, shed)]
+
+
+def _meeting(measure: Floats, target: float, other: Floats) -> tuple[int, bool]:
+    """Of the steps where `measure` meets the target, or else is highest, the last with the best `other`."""
+    allowed = measure >= min(target, measure.max())
+    return len(CUTS) - 1 - int(np.where(allowed, other, -1)[::-1].argmax()), bool(measure.max() >= target)
+
+
+def _class_cuts(evaluation: Evaluation, common: int) -> dict[str, float]:
+    dataset, sweep = evaluation.dataset, evaluation.sweep
+    labels = np.flatnonzero(evaluation.verdicts.by_class.objects >= _FEWEST_OBJECTS)
+    f1, cut = best_f1(sweep[labels])
+    own, shared = sweep[labels, cut_step(np.nan_to_num(cut))], sweep[labels, common]
+    # A box between the two cuts helps F1 if it is right with a chance above F1 / 2. The boxes there must
+    # depart from that chance by three standard errors, as the best of many cuts always gains a little.
+    right, boxes, even = own.tp - shared.tp, own.tp + own.fp - shared.tp - shared.fp, shared.f1 / 2
+    sure = np.abs(right - even * boxes) > 3 * np.sqrt(np.abs(boxes) * even * (1 - even))
+    chosen = sure & (f1 - shared.f1 >= _LEAST_CLASS_GAIN)
+    image, label = dataset.objects.image, dataset.objects.label
+    return {
+        dataset.classes[each]: own_cut
+        for each, own_cut in zip(labels[chosen].tolist(), cut[chosen].tolist(), strict=True)
+        if len(np.unique(image[label == each])) >= _FEWEST_IMAGES
+    }
+
+
+def _advice(
+    now: Counts, by_recall: Recommendation, by_precision: Recommendation, targets: TargetSettings
+) -> str:
+    sentences = []
+    if now.precision < targets.precision:
+        higher = f"raise the cut to {by_precision.confidence:.2f}, or " if by_precision.reached else ""
+        sentences.append(
+            f"Precision is {percent(float(now.precision))}, with {counted(int(now.fp), 'false alarm')}: "
+            f"{higher}train on the images with false alarms as hard negatives."
+        )
+    if now.recall < targets.recall:
+        lower = f"lower the cut to {by_recall.confidence:.2f}, or " if by_recall.reached else ""
+        sentences.append(
+            f"Recall is {percent(float(now.recall))}, with {counted(int(now.fn), 'miss', 'misses')}: "
+            f"{lower}add training data like the missed objects."
+        )
+    if len(sentences) == 2 and by_recall.confidence < by_precision.confidence:
+        sentences.append("No one cut meets both targets.")
+    return " ".join(sentences) or "Precision and recall both meet their targets at the configured cut."
+
+
+def _yaml_key(name: str) -> str:
+    """Quoted, so that `no` and `1.10` stay names. YAML reads JSON's escapes."""
+    return '"' + "".join(json.dumps(c, ensure_ascii=not c.isprintable())[1:-1] for c in name) + '"'

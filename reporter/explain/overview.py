@@ -1,0 +1,95 @@
+"""What follows from the findings as a whole: their order, their images, and what to say if there are none."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from reporter.boxes.arrays import Ints
+from reporter.boxes.dataset import Dataset
+from reporter.explain.finding import Finding
+from reporter.measure.evaluation import Evaluation
+from reporter.numerals import counted
+
+_MOST_PATTERN_IMAGES = 200
+_ENOUGH_OBJECTS, _ENOUGH_IMAGES, _ENOUGH_TRACKS = 200, 40, 30
+
+
+def ranked(findings: Sequence[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda finding: -finding.cost)
+
+
+def with_varied_examples(finding: Finding, dataset: Dataset) -> Finding:
+    """One example of each image comes before a second, so that the first few show more than one scene."""
+
+    def varied(rows: Ints, image: Ints) -> Ints:
+        first = np.zeros(len(rows), bool)
+        first[np.unique(image[rows[:_MOST_PATTERN_IMAGES]], return_index=True)[1]] = True
+        return np.concatenate([rows[first], rows[~first]])
+
+    objects = varied(finding.objects, dataset.objects.image)
+    return replace(
+        finding, objects=objects, predictions=varied(finding.predictions, dataset.predictions.image)
+    )
+
+
+def hard_images(evaluation: Evaluation) -> Ints:
+    """Those with both misses and false alarms first; then by their errors, then by how little is right."""
+    counts = evaluation.verdicts.by_image
+    errors = counts.fp + counts.fn
+    return np.lexsort((counts.tp, -errors, (counts.fp == 0) | (counts.fn == 0)))[: np.count_nonzero(errors)]
+
+
+def pattern_images(dataset: Dataset, findings: Sequence[Finding]) -> dict[str, Ints]:
+    patterns = {}
+    for kind in dict.fromkeys(finding.kind for finding in findings):
+        examples = [
+            boxes.image[rows]
+            for finding in findings
+            if finding.kind == kind
+            for boxes, rows in (
+                (dataset.objects, finding.objects),
+                (dataset.predictions, finding.predictions),
+            )
+        ]
+        # Findings of one kind take turns, so that each has its share of the folder.
+        turn = np.concatenate([np.arange(len(each)) for each in examples])
+        images, first = np.unique(
+            np.concatenate(examples)[np.argsort(turn, kind="stable")], return_index=True
+        )
+        patterns[kind] = images[np.argsort(first)][:_MOST_PATTERN_IMAGES]
+    return patterns
+
+
+def findings_note(
+    evaluation: Evaluation, findings: Sequence[Finding], track: Ints | None, saw_pictures: bool
+) -> str:
+    counts = evaluation.verdicts.overall
+    if not counts.objects:
+        return "There is no labelled object to find, so nothing can be said about misses."
+    if not counts.tp:
+        return "No object was found, so no condition can stand out. Check the warnings and the cut."
+    sentences, has_errors = [], bool(counts.fp + counts.fn)
+    if not has_errors:
+        sentences.append("There are no misses and no false alarms.")
+    if shortage := _shortage(evaluation, track):
+        which = (
+            "every condition" if any("condition" in each.evidence for each in findings) else "the conditions"
+        )
+        sentences.append(f"There is too little data to tell {which} under which the model fails: {shortage}.")
+    elif has_errors and not findings:
+        errors = f"{counted(counts.fn, 'miss', 'misses')} and {counted(counts.fp, 'false alarm')}"
+        sentences.append(f"No condition or way of failing stands out among the {errors}.")
+    if has_errors and not saw_pictures:
+        sentences.append("Without the images, direction, brightness and blur were not looked at.")
+    return " ".join(sentences)
+
+
+def _shortage(evaluation: Evaluation, track: Ints | None) -> str:
+    objects, images = int(evaluation.verdicts.overall.objects), len(evaluation.dataset.images)
+    if objects < _ENOUGH_OBJECTS or images < _ENOUGH_IMAGES:
+        needed = f"{_ENOUGH_OBJECTS} in {_ENOUGH_IMAGES}"
+        return f"{counted(objects, 'object')} in {counted(images, 'image')}, where it takes about {needed}"
+    if track is not None and (tracks := int(track.max()) + 1) < _ENOUGH_TRACKS:
+        return f"the frames show {counted(tracks, 'different object')}, where it takes about {_ENOUGH_TRACKS}"
+    return ""

@@ -1,0 +1,218 @@
+"""Finds the slices where errors gather: the strongest first, then whatever still holds beside it."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from statistics import NormalDist
+
+import numpy as np
+
+from reporter.boxes.arrays import NONE, Bools, Floats, Ints, ratio
+from reporter.explain.candidates import Candidates, windows_near
+from reporter.explain.regression import Fit, Outcome, fit_strata, spread_over, strength, z_score
+
+_MOST_ROUNDS = 24
+_MOST_STRATA = 60  # the rarer classes share one row of the tables
+_FEWEST_CLASS_OBJECTS = 30
+_FEWEST_GROUPS = 2.5
+_BLUR_TRUST = 0.8  # dark and small things look blurred too, so blur must explain clearly more than they do
+_LARGEST_SLICE = 0.85
+_LEAST_LOG_ODDS = 0.45
+_FEWEST_EXCESS, _LEAST_EXCESS_SHARE, _LEAST_EXCESS_RATE = 4, 0.02, 0.03
+
+
+@dataclass(frozen=True)
+class Chance:
+    """Of naming a slice where nothing is wrong. Each is shared evenly among kinds, then among slices."""
+
+    overall: float
+    per_class: float = 0
+
+
+@dataclass(frozen=True)
+class Groups:
+    """The rows that may fail together."""
+
+    always: Sequence[Ints]
+    """Images, and then tracks if there are any."""
+    stretches: Ints | None = None
+    """Runs of frames. They do not apply to a slice that is itself a run of frames."""
+    sequence: Ints | None = None
+    """The sequence at each place in time."""
+
+
+@dataclass(frozen=True)
+class Cause:
+    candidates: Candidates
+    ranges: Sequence[tuple[int, int]]
+    """Of bins, strongest first. Only named values and stretches of frames have several."""
+    label: int
+    """The one class that it is about, or NONE."""
+    z: float
+    inside: Bools
+    scope: Bools
+    """The rows that it speaks of: all, or its class's."""
+
+
+@dataclass(frozen=True)
+class _Trial:
+    table: "_Table"
+    start: int
+    stop: int
+    label: int
+    bar: float
+    """The z-score to reach."""
+    merit: float
+
+
+def find_causes(
+    outcome: Outcome, candidates: Sequence[Candidates], groups: Groups, chance: Chance
+) -> list[Cause]:
+    """Strongest first."""
+    candidates = [each for each in candidates if len(each.starts)]
+    if outcome.errors.sum() < _FEWEST_EXCESS:
+        return []
+    tables, fit = _tables(outcome, candidates, chance), fit_strata(outcome)
+    causes: dict[tuple[str, int], Cause] = {}
+    for _ in range(_MOST_ROUNDS):
+        settled = {key for key, cause in causes.items() if cause.candidates.is_ordered}
+        tables = [table for table in tables if (table.candidates.subject, NONE) not in settled]
+        trials = [trial for table in tables for trial in table.best(fit)]
+        trials = [trial for trial in trials if (trial.table.candidates.subject, trial.label) not in settled]
+        proven = (_prove(trial, fit, groups) for trial in sorted(trials, key=lambda trial: -trial.merit))
+        cause = next(filter(None, proven), None)
+        if cause is None:
+            break
+        key = cause.candidates.subject, cause.label
+        causes[key] = _joined(causes[key], cause) if key in causes else cause
+        fit = fit.adding(
+            [factor for each in causes.values() for factor in _factors(each, candidates, outcome)]
+        )
+    return list(causes.values())
+
+
+def expected_without(outcome: Outcome, causes: Sequence[Cause]) -> list[float]:
+    """For each cause, the errors to expect in its slice if only the strata and the other causes acted."""
+    if not causes:
+        return []
+    fit = fit_strata(outcome).adding([cause.inside.astype(np.intp) for cause in causes], sweeps=8)
+    return [float(fit.expected_without(n)[cause.inside].sum()) for n, cause in enumerate(causes)]
+
+
+class _Table:
+    """One condition's rows by stratum and bin. It scores as if rows failed independently, which flatters."""
+
+    def __init__(
+        self, candidates: Candidates, strata: tuple[Ints, Ints], outcome: Outcome, chance: Chance
+    ) -> None:
+        row, labels = strata
+        self.candidates, self._labels, self._binary = candidates, labels, outcome.binary
+        self._cell = row * candidates.bins + candidates.bin
+        self._rows, self._errors = self._tally(None), self._tally(outcome.errors)
+        self._fewest = max(_FEWEST_EXCESS, _LEAST_EXCESS_SHARE * self._errors.sum())
+        self._own = np.flatnonzero((labels != NONE) & (self._rows.sum(axis=1) >= _FEWEST_CLASS_OBJECTS))
+        tried = len(candidates.starts)
+        self._bar = -NormalDist().inv_cdf(chance.overall / tried)
+        if chance.per_class and len(self._own) and len(labels) > 1:
+            self._class_bar = -NormalDist().inv_cdf(chance.per_class / tried / len(self._own))
+        else:
+            self._own = self._own[:0]
+
+    def best(self, fit: Fit, candidates: Candidates | None = None) -> Iterator[_Trial]:
+        """The strongest slice over all classes, and the strongest within one."""
+        candidates, expected = candidates or self.candidates, self._tally(fit.expected)
+        table = np.array([self._rows, expected, self._tally(fit.variance), self._errors - expected])
+        inside, whole = candidates.sums(table), table.sum(axis=2, keepdims=True)
+        share = inside[2] / (whole[2] + 1e-12)
+        inside[3] -= share * whole[3]
+        inside[2] *= 1 - share
+        pooled = inside.sum(axis=1, keepdims=True), whole.sum(axis=1, keepdims=True)
+        yield from self._strongest(candidates, *pooled, np.array([NONE]), self._bar)
+        if len(own := self._own):
+            yield from self._strongest(
+                candidates, inside[:, own], whole[:, own], self._labels[own], self._class_bar
+            )
+
+    def _strongest(
+        self, candidates: Candidates, inside: Floats, whole: Floats, labels: Ints, bar: float
+    ) -> Iterator[_Trial]:
+        rows, _, variance, excess = inside
+        # With much data every slice differs from the rest. It must also differ by enough to matter.
+        cost = excess / (1 - ratio(rows, whole[0]).clip(max=_LARGEST_SLICE))
+        matters = (excess >= _LEAST_LOG_ODDS * variance) & (
+            cost >= np.maximum(self._fewest, _LEAST_EXCESS_RATE * rows)
+        )
+        row, index = np.nonzero(matters & (rows <= _LARGEST_SLICE * whole[0]) & (variance > 1e-6))
+        if len(row):
+            parts = excess[row, index], variance[row, index], inside[:2, row, index], whole[:2, row, 0]
+            score = strength(*parts, self._binary)
+            best = int(score.argmax())
+            if score[best] >= bar**2:
+                trust = _BLUR_TRUST if candidates.kind == "blur" else 1
+                start, stop = int(candidates.starts[index[best]]), int(candidates.stops[index[best]])
+                yield _Trial(self, start, stop, int(labels[row[best]]), bar, score[best] * trust - bar**2)
+
+    def _tally(self, weights: Floats | None) -> Floats:
+        shape = len(self._labels), self.candidates.bins
+        return np.bincount(self._cell, weights, shape[0] * shape[1]).reshape(shape).astype(float, copy=False)
+
+
+def _tables(outcome: Outcome, candidates: Sequence[Candidates], chance: Chance) -> list[_Table]:
+    sizes = np.bincount(outcome.stratum)
+    labels = np.argsort(-sizes, kind="stable")[: min(_MOST_STRATA, np.count_nonzero(sizes))]
+    row_of = np.full(len(sizes), len(labels))
+    row_of[labels] = np.arange(len(labels))
+    if np.count_nonzero(sizes) > len(labels):
+        labels = np.append(labels, NONE)
+    by_stratum, pooled = (
+        (row_of.take(outcome.stratum), labels),
+        (np.zeros_like(outcome.stratum), np.array([NONE])),
+    )
+    kinds = Counter(each.kind for each in candidates)
+
+    def share(kind: str) -> Chance:
+        return Chance(*(part / len(kinds) / kinds[kind] for part in (chance.overall, chance.per_class)))
+
+    return [
+        _Table(each, by_stratum if each.condition else pooled, outcome, share(each.kind))
+        for each in candidates
+    ]
+
+
+def _prove(trial: _Trial, fit: Fit, groups: Groups) -> Cause | None:
+    """Tests a slice again, now allowing for the rows that fail together."""
+    candidates, stratum = trial.table.candidates, fit.outcome.stratum
+    scope = np.ones(len(stratum), bool) if trial.label == NONE else stratum == trial.label
+    stretches = [groups.stretches] if candidates.condition and groups.stretches is not None else []
+    inside = candidates.members(trial.start, trial.stop) & scope
+    # However many objects it has, one tray of doughnuts is one piece of evidence.
+    errors, witnesses = (
+        fit.outcome.errors[inside],
+        groups.always if candidates.condition else groups.always[:1],
+    )
+    if min(spread_over(group[inside], errors) for group in witnesses) < _FEWEST_GROUPS:
+        return None
+    z = z_score(fit, inside, scope, [*groups.always, *stretches])
+    if z < trial.bar:
+        return None
+    if not candidates.condition and groups.sequence is not None:
+        nearby = windows_near(candidates, trial.start, trial.stop, groups.sequence)
+        trial = next(trial.table.best(fit, nearby), trial)
+    inside = candidates.members(trial.start, trial.stop) & scope
+    return Cause(candidates, [(trial.start, trial.stop)], trial.label, z, inside, scope)
+
+
+def _factors(cause: Cause, candidates: Sequence[Candidates], outcome: Outcome) -> list[Ints]:
+    """What accounts for a cause. One cut would leave part of it behind, for a bystander to take the blame."""
+    by_class = [(outcome.stratum + 1) * cause.inside] if outcome.binary else []
+    if cause.candidates.is_ordered:
+        kin = [each for each in candidates if each.subject == cause.candidates.subject]
+        return [*by_class, *((each.bin + 1) * cause.scope for each in kin)]
+    level = np.zeros(cause.candidates.bins, np.intp)
+    for number, (start, stop) in enumerate(cause.ranges, 1):
+        level[start:stop] += number
+    return [level.take(cause.candidates.bin) * cause.scope, *by_class]
+
+
+def _joined(first: Cause, second: Cause) -> Cause:
+    return replace(first, ranges=[*first.ranges, *second.ranges], inside=first.inside | second.inside)

@@ -1,0 +1,133 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from tests.explain.simulated import (
+    analysed,
+    boxes_on,
+    conditions_named,
+    labelled,
+    missing,
+    predicted,
+    strays,
+    with_metadata,
+)
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def small(dataset):
+    return np.sqrt(dataset.objects.area) < 24
+
+
+def test_a_cause_is_named_with_its_true_rates_and_cost(rng):
+    dataset = labelled(rng)
+    dataset = missing(dataset, np.where(small(dataset), 0.6, 0.1), rng)
+    analysis = analysed(dataset)
+    [finding] = analysis.findings
+    missed = analysis.evaluation.matching.finder == -1
+    inside, outside = missed[small(dataset)].mean(), missed[~small(dataset)].mean()
+    assert finding.text.startswith(
+        f"Objects under 24 px are missed {inside:.0%} of the time, others {outside:.0%};"
+    )
+    assert finding.cost == pytest.approx((inside - outside) * small(dataset).sum(), rel=0.05)
+    assert sorted(finding.objects) == np.flatnonzero(missed & small(dataset)).tolist()
+    assert set(analysis.patterns["scale"]) <= set(dataset.objects.image[finding.objects])
+
+
+def test_a_bystander_of_the_cause_is_not_named(rng):
+    dataset = labelled(rng)
+    far = np.bincount(dataset.objects.image, small(dataset)) >= 2
+    dataset = with_metadata(missing(dataset, np.where(small(dataset), 0.7, 0.1), rng), far=far)
+    analysis = analysed(dataset)
+    plain = next(each for each in analysis.slices if each.condition.key == "metadata.far")
+    assert plain.high[1] < plain.low[0]
+    assert [finding.kind for finding in analysis.findings] == ["scale"]
+
+
+def test_a_hard_class_that_happens_to_be_small_is_no_scale_finding(rng):
+    dataset = labelled(rng)
+    label = np.where(small(dataset) ^ (rng.random(len(dataset.objects)) < 0.1), 0, 1)
+    dataset = replace(dataset, objects=replace(dataset.objects, label=label))
+    assert conditions_named(missing(dataset, np.where(label == 0, 0.6, 0.1), rng)) == []
+
+
+def test_two_causes_come_costliest_first(rng):
+    site = rng.choice(list("abcd"), 400)
+    dataset = with_metadata(labelled(rng), site=site)
+    at_fault = np.isin(site, ["b", "d"])[dataset.objects.image]
+    first, second = conditions_named(missing(dataset, 0.05 + 0.3 * small(dataset) + 0.4 * at_fault, rng))
+    assert (first.kind, sorted(first.evidence["values"]), second.kind) == ("metadata", ["b", "d"], "scale")
+
+
+def test_a_condition_that_hurts_one_class_names_it(rng):
+    dataset = labelled(rng)
+    harmed = small(dataset) & (dataset.objects.label == 1)
+    [finding] = conditions_named(missing(dataset, np.where(harmed, 0.7, 0.1), rng))
+    assert (finding.kind, finding.classes) == ("scale", ["dog"])
+
+
+def test_numbers_and_folders_are_slices(rng):
+    dataset, height = labelled(rng), rng.uniform(0, 100, 400)
+    [finding] = conditions_named(
+        missing(
+            with_metadata(dataset, **{"{h}": height}),
+            np.where(height > 70, 0.6, 0.1)[dataset.objects.image],
+            rng,
+        )
+    )
+    assert "'{h}' is" in finding.text
+    assert finding.evidence["at_least"] == pytest.approx(70, abs=5)
+
+    names = [
+        f"/data/{'night' if h > 70 else 'day'}/{name}"
+        for h, name in zip(height, dataset.images.names, strict=True)
+    ]
+    dataset = replace(dataset, images=replace(dataset.images, names=names))
+    [finding] = conditions_named(
+        missing(dataset, np.where(height > 70, 0.6, 0.1)[dataset.objects.image], rng)
+    )
+    assert "in the folder 'night'" in finding.text
+
+
+def test_false_alarms_that_gather_are_named(rng):
+    site = rng.choice(list("abcd"), 400)
+    dataset = with_metadata(labelled(rng), site=site)
+    alarms = np.repeat(np.arange(400), rng.poisson(np.where(site == "c", 1.5, 0.2)))
+    [finding] = conditions_named(
+        predicted(dataset, boxes_on(dataset.objects, slice(None)), strays(alarms, rng=rng))
+    )
+    assert (finding.evidence["errors"], finding.evidence["values"]) == ("false alarms", ["c"])
+    assert len(finding.predictions) == np.count_nonzero(site[alarms] == "c")
+
+
+@pytest.mark.parametrize(("life", "together"), [(1, "image"), (40, "track"), (200, "track"), (60, "no ids")])
+def test_objects_that_fail_together_are_one_piece_of_evidence(life, together):
+    named = 0
+    for seed in range(30):
+        rng = np.random.default_rng(seed)
+        dataset = with_metadata(labelled(rng, life=life), site=rng.choice(list("abcdefgh"), 400))
+        group = dataset.objects.image if together == "image" else dataset.objects.track
+        chance = np.where(rng.random(group.max() + 1) < 0.15, 1, 0.05)[group]
+        if together == "no ids":
+            dataset = replace(dataset, objects=replace(dataset.objects, track=None))
+        named += bool(conditions_named(missing(dataset, chance, rng)))
+    assert named <= 2
+
+
+def test_one_image_full_of_misses_names_no_condition(rng):
+    dataset = labelled(rng, images=60, per_image=36)
+    dataset = with_metadata(dataset, site=["odd"] + ["usual"] * 59)
+    assert conditions_named(missing(dataset, np.where(dataset.objects.image == 0, 1, 0.01), rng)) == []
+
+
+def test_little_data_and_nothing_to_find_are_told_apart(rng):
+    few = labelled(rng, images=5)
+    assert "too little data" in analysed(missing(few, small(few), rng)).findings_note
+    healthy = analysed(missing(labelled(rng), 0.08, rng))
+    assert healthy.findings == []
+    assert healthy.findings_note.startswith("No condition or way of failing stands out")

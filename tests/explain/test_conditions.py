@@ -1,0 +1,69 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from reporter.explain.conditions import label_conditions, round_quantiles
+from reporter.workers import Workers
+from tests.explain.simulated import analysed, labelled, missing
+from tests.scenes import dataset_of, random_dataset
+
+
+def measures(dataset):
+    return {each.key: each.values for each in label_conditions(dataset, Workers(1))}
+
+
+def test_a_cup_on_a_table_is_not_hidden():
+    table, cup, tray = [0, 0, 80, 80], [10, 10, 20, 20], [8, 8, 30, 30]
+    assert measures(dataset_of([(0, 0, table), (0, 1, cup)], []))["occlusion"].tolist() == [1 / 16, 0]
+    assert measures(dataset_of([(0, 0, tray), (0, 1, cup)], []))["occlusion"][1] == 1
+    assert measures(dataset_of([(0, 0, tray, "crowd"), (0, 1, cup)], []))["occlusion"][1] == 0
+
+
+def test_cover_is_near_the_union_counted_pixel_by_pixel():
+    dataset = random_dataset(0, images=30, crowds=0, ties=False)
+    boxes, errors = dataset.objects.xywh, []
+    for row, covered in enumerate(measures(dataset)["occlusion"]):
+        x, y = np.meshgrid(
+            *(boxes[row, n] + (np.arange(100) + 0.5) / 100 * boxes[row, n + 2] for n in (0, 1))
+        )
+        union = np.zeros(x.shape, bool)
+        for other in np.flatnonzero(dataset.objects.image == dataset.objects.image[row]):
+            left, top, width, height = boxes[other]
+            under = (x >= left) & (x < left + width) & (y >= top) & (y < top + height)
+            if other != row and not (under.mean() >= 0.95 and width * height > 4 * boxes[row, 2:].prod()):
+                union |= under
+        errors.append(abs(covered - union.mean()))
+    assert np.mean(errors) < 0.015
+    assert np.quantile(errors, 0.98) < 0.1
+
+
+def test_size_shape_and_edge():
+    boxes = [[0, 40, 10, 40], [30, 30, 5, 20], [50, 10, 10, 40], [50, 70, 40, 10]]
+    found = measures(dataset_of([(0, 0, box) for box in boxes], []))
+    assert found["size"].tolist() == [20, 10, 20, 20]
+    assert found["shape"] == pytest.approx([1, 1, 1, 16])
+    assert found["edge_distance"] == pytest.approx([0, 0.3, 0.1, 0.1])
+
+
+def test_without_sizes_scale_is_a_share_of_the_image():
+    dataset = dataset_of([(0, 0, [0.1, 0.1, 0.03, 0.03])], [], size=(np.nan, np.nan))
+    dataset = replace(dataset, images=replace(dataset.images, fractional=np.ones(1, bool)))
+    size = label_conditions(dataset, Workers(1))[0]
+    assert size.labels[size.object_slices(dataset)[0]] == "2 to 5% of the image"
+
+
+def test_cuts_keep_the_digits_that_differ():
+    cuts = round_quantiles(1_700_000_000 + np.arange(1000.0), (0.25, 0.5))
+    assert cuts == pytest.approx([1_700_000_250, 1_700_000_500], abs=50)
+
+
+def test_intervals_cover_the_true_recall_when_images_fail_together():
+    covered = []
+    for seed in range(40):
+        rng = np.random.default_rng(seed)
+        dataset = labelled(rng, images=100, per_image=18)
+        chance = np.where(rng.random(100) < 0.25, 0.9, 0.1)[dataset.objects.image]
+        size = analysed(missing(dataset, chance, rng)).slices[0]
+        covered.append(size.low[2] <= 0.7 <= size.high[2])
+    assert np.mean(covered) >= 0.875
