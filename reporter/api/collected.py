@@ -13,9 +13,9 @@ from reporter.boxes.arrays import Floats, Ints, starts_of
 from reporter.boxes.dataset import Dataset
 from reporter.config.settings import Settings
 from reporter.errors import InputError
-from reporter.read.join import join
+from reporter.read.joining.join import join
+from reporter.read.joining.pair_classes import respelled
 from reporter.read.layout import CENTRE, CORNERS, TOP_LEFT, Layout
-from reporter.read.pair_classes import respelled
 from reporter.read.side import ClassList, ImageList, Side
 from reporter.workers import Workers
 

@@ -8,7 +8,7 @@ import click
 from reporter.cli.arguments import config_and_overrides, settings_from
 
 if TYPE_CHECKING:
-    from reporter.read.join import Joined
+    from reporter.read.joining.join import Joined
 
 
 @click.command()

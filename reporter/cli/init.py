@@ -14,7 +14,7 @@ from reporter.errors import OutputError
 
 if TYPE_CHECKING:
     from reporter.boxes.dataset import Dataset
-    from reporter.read.discover import Discovery
+    from reporter.read.discovery.discover import Discovery
     from reporter.workers import Workers
 
 _WORTHWHILE_F1 = 0.05
@@ -38,7 +38,7 @@ def init(path: Path) -> None:
     from reporter.cli.terminal import say, workers_with_bars
     from reporter.config.settings import Settings
     from reporter.config.shell import command_line
-    from reporter.read.discover import discover
+    from reporter.read.discovery.discover import discover
 
     with workers_with_bars(Settings()) as workers:
         found = discover(path, workers)

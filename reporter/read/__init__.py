@@ -2,7 +2,7 @@
 
 from reporter.config.settings import DataSettings
 from reporter.errors import InputError
-from reporter.read.join import Joined, join
+from reporter.read.joining.join import Joined, join
 from reporter.read.recognise import read_predictions, read_truth
 from reporter.workers import Workers
 

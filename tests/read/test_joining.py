@@ -5,7 +5,7 @@ import json
 import numpy as np
 import pytest
 
-from reporter.read.class_readings import COCO_IDS, COCO_NAMES
+from reporter.read.joining.class_readings import COCO_IDS, COCO_NAMES
 from tests.read.inputs import (
     NAMES,
     ROW_A,

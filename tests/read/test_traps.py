@@ -8,7 +8,7 @@ from PIL import Image
 from pytest import approx  # noqa: PT013
 
 import reporter
-from reporter.read.class_readings import COCO_IDS, COCO_NAMES
+from reporter.read.joining.class_readings import COCO_IDS, COCO_NAMES
 from tests.read.inputs import (
     ROW_A,
     ROW_B,

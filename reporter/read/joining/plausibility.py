@@ -7,9 +7,9 @@ import numpy as np
 
 from reporter.boxes.arrays import Floats
 from reporter.errors import InputError
-from reporter.read.evidence import Sample, in_pixels
+from reporter.read.joining.evidence import Sample, in_pixels
+from reporter.read.joining.scales import other_scales
 from reporter.read.layout import CENTRE, CORNERS, TOP_LEFT, Layout, are_fractions
-from reporter.read.scales import other_scales
 from reporter.read.side import MisreadError, Role, Side
 
 _GOOD_FIT = 0.4

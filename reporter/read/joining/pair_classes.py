@@ -8,7 +8,8 @@ import numpy as np
 
 from reporter.boxes.arrays import Ints
 from reporter.errors import InputError, examples
-from reporter.read.class_choice import (
+from reporter.read.class_names import folded, tidy
+from reporter.read.joining.class_choice import (
     CURE,
     Votes,
     choose,
@@ -20,9 +21,8 @@ from reporter.read.class_choice import (
     stated,
     undecided,
 )
-from reporter.read.class_names import folded, tidy
-from reporter.read.class_readings import Reading, readings_of_ids, readings_of_setting
-from reporter.read.evidence import Sample
+from reporter.read.joining.class_readings import Reading, readings_of_ids, readings_of_setting
+from reporter.read.joining.evidence import Sample
 from reporter.read.side import ClassList, Side
 
 

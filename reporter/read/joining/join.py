@@ -12,17 +12,17 @@ from reporter.boxes.arrays import NONE, Floats, Ints
 from reporter.boxes.dataset import Boxes, Coverage, Dataset, Images, Objects, Predictions
 from reporter.config.settings import DataSettings
 from reporter.errors import InputError, examples
-from reporter.read import checks
 from reporter.read.class_names import names_from_setting
-from reporter.read.evidence import Sample, in_pixels
 from reporter.read.files import counted
 from reporter.read.frames import infer_frames
 from reporter.read.image_names import clean, without_suffix
-from reporter.read.locate import with_pictures
-from reporter.read.metadata import read_metadata
-from reporter.read.pair_classes import ClassMap, pair_classes
-from reporter.read.pair_images import pair_images
-from reporter.read.plausibility import check_plausible
+from reporter.read.joining import checks
+from reporter.read.joining.evidence import Sample, in_pixels
+from reporter.read.joining.locate import with_pictures
+from reporter.read.joining.metadata import read_metadata
+from reporter.read.joining.pair_classes import ClassMap, pair_classes
+from reporter.read.joining.pair_images import pair_images
+from reporter.read.joining.plausibility import check_plausible
 from reporter.read.side import ImageList, Role, Side
 from reporter.workers import Workers
 

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from reporter.boxes.arrays import Floats, count_up
-from reporter.read.evidence import Sample, in_pixels
+from reporter.read.joining.evidence import Sample, in_pixels
 from reporter.read.side import Side
 
 _NETWORK_SIZES = (320, 416, 512, 640, 1024, 1280)

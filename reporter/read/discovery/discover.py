@@ -13,12 +13,12 @@ from reporter.errors import InputError
 from reporter.pictures.sizes import IMAGE_SUFFIXES
 from reporter.read import read_dataset
 from reporter.read.class_names import read_names
+from reporter.read.discovery.survey import Survey, survey
 from reporter.read.files import is_file, is_folder, list_files
 from reporter.read.image_names import match_names
-from reporter.read.locate import with_pictures
+from reporter.read.joining.locate import with_pictures
 from reporter.read.recognise import read_truth
 from reporter.read.side import MisreadError, Side
-from reporter.read.survey import Survey, survey
 from reporter.workers import Workers
 
 _TRUTHS = 6

@@ -5,8 +5,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from reporter.errors import examples
-from reporter.read.class_readings import Reading
 from reporter.read.files import counted
+from reporter.read.joining.class_readings import Reading
 from reporter.read.side import MisreadError, Side
 
 CURE = "Give the model's own names, in its order, as data.prediction_classes."

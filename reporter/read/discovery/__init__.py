@@ -1,0 +1,1 @@
+"""Finds the `data` settings for a folder, for `reporter init`."""
