@@ -12,7 +12,7 @@ from reporter.contrast.intervals import interval, standing_out
 from reporter.contrast.judged import Judged
 from reporter.contrast.resamples import Units, draw_weights, units_of
 from reporter.contrast.weighted import Numbers, WeightedRun, members
-from reporter.explain.conditions import Condition
+from reporter.explain.conditions.condition import Condition
 from reporter.explain.errors import ErrorType
 from reporter.workers import Workers
 

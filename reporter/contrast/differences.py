@@ -11,7 +11,7 @@ from reporter.contrast.moves import Moves, find_moves
 from reporter.contrast.pairing import pair_runs
 from reporter.contrast.run import Run
 from reporter.contrast.verdict import VERDICTS, Verdict, main_reason, verdict_sentence
-from reporter.explain.conditions import Condition
+from reporter.explain.conditions.condition import Condition
 from reporter.measure.evaluation import Evaluation, evaluate_dataset
 from reporter.workers import Workers
 

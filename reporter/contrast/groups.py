@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter.boxes.arrays import NONE, Ints
 from reporter.boxes.dataset import Dataset
-from reporter.explain.conditions import Condition
+from reporter.explain.conditions.condition import Condition
 from reporter.explain.finding import quoted
 
 

@@ -11,7 +11,7 @@ from reporter.boxes.dataset import Boxes, Coverage, Dataset, Images
 from reporter.config.settings import MatchingSettings
 from reporter.contrast.run import Run
 from reporter.errors import InputError, examples
-from reporter.explain.conditions import Condition
+from reporter.explain.conditions.condition import Condition
 from reporter.numerals import counted, listed
 from reporter.read.image_names import match_names
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from reporter.boxes.dataset import Dataset
 from reporter.config.settings import MatchingSettings
-from reporter.explain.conditions import Condition
+from reporter.explain.conditions.condition import Condition
 
 
 @dataclass(frozen=True)

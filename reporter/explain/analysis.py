@@ -10,17 +10,18 @@ from reporter.boxes.arrays import Floats, Ints
 from reporter.boxes.dataset import Dataset
 from reporter.config.settings import Settings
 from reporter.explain.alarms import Alarms, alarms_of
-from reporter.explain.causes import alarm_search, miss_search
+from reporter.explain.causes.findings import alarm_findings, miss_findings
+from reporter.explain.causes.misses_and_alarms import alarm_search, miss_search
 from reporter.explain.clusters import Cluster, cluster_images
-from reporter.explain.condition_findings import alarm_findings, miss_findings
-from reporter.explain.conditions import Condition, label_conditions
-from reporter.explain.culprits import Mistakes
+from reporter.explain.conditions.condition import Condition
+from reporter.explain.conditions.from_labels import label_conditions
+from reporter.explain.conditions.from_pixels import pixel_conditions
+from reporter.explain.conditions.slices import Slices, slice_recall
 from reporter.explain.cuts import CutAdvice, advise_cuts, threshold_findings
 from reporter.explain.errors import BACKGROUND_IOU, Errors, ErrorType, type_errors
 from reporter.explain.finding import Finding
 from reporter.explain.frames import Clock, clock_of, tracks_of
 from reporter.explain.gains import ap_gains
-from reporter.explain.lookalikes import MOST_CROPS, Lookalikes, group_lookalikes
 from reporter.explain.overview import (
     findings_note,
     hard_images,
@@ -28,11 +29,11 @@ from reporter.explain.overview import (
     ranked,
     with_varied_examples,
 )
-from reporter.explain.pixel_conditions import pixel_conditions
-from reporter.explain.slices import Slices, slice_recall
 from reporter.explain.suspects import Suspects, label_findings, suspect_labels
 from reporter.explain.timeline import Timeline, timeline_of
-from reporter.explain.ways import way_findings
+from reporter.explain.ways.culprits import Mistakes
+from reporter.explain.ways.findings import way_findings
+from reporter.explain.ways.lookalikes import MOST_CROPS, Lookalikes, group_lookalikes
 from reporter.measure.calibration import Calibration, calibration_of
 from reporter.measure.evaluation import Evaluation, evaluate_dataset
 from reporter.numerals import counted

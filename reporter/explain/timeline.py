@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter.boxes.arrays import NONE, Ints, is_run_start, starts_of
-from reporter.explain.causes import Search
+from reporter.explain.causes.misses_and_alarms import Search
 from reporter.explain.frames import Clock
 from reporter.measure.counts import Counts, Status
 from reporter.measure.evaluation import Evaluation

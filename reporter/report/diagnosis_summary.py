@@ -8,9 +8,9 @@ from numpy.typing import ArrayLike
 
 from reporter.boxes.arrays import NONE, mean_of_defined
 from reporter.explain.analysis import Analysis
+from reporter.explain.conditions.slices import Slices
 from reporter.explain.cuts import TABLE_CUTS
 from reporter.explain.errors import ErrorType, MissReason
-from reporter.explain.slices import Slices
 from reporter.explain.suspects import SuspectKind
 from reporter.explain.timeline import Track
 from reporter.match.lanes import IOU_STEPS

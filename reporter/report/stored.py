@@ -18,7 +18,7 @@ from reporter.boxes.dataset import Coverage, Dataset, Images, Objects, Predictio
 from reporter.config.settings import MatchingSettings
 from reporter.contrast.run import Run
 from reporter.errors import InputError
-from reporter.explain.conditions import Condition
+from reporter.explain.conditions.condition import Condition
 from reporter.report.manifest import finished_files
 from reporter.report.tables import DESCRIPTION
 

@@ -3,7 +3,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from reporter.explain.conditions import label_conditions, round_quantiles
+from reporter.explain.conditions.condition import round_quantiles
+from reporter.explain.conditions.from_labels import label_conditions
 from reporter.workers import Workers
 from tests.explain.simulated import analysed, labelled, missing
 from tests.scenes import dataset_of, random_dataset

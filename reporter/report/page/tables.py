@@ -7,9 +7,9 @@ import numpy as np
 
 from reporter.boxes.arrays import Ints
 from reporter.explain.analysis import Analysis
-from reporter.explain.lookalikes import Lookalikes
-from reporter.explain.slices import Slices
+from reporter.explain.conditions.slices import Slices
 from reporter.explain.timeline import Burst, Track
+from reporter.explain.ways.lookalikes import Lookalikes
 from reporter.report.page.confusion import Cell, Matrix, confused_pairs, confusion_matrix
 
 MOST_CLASSES = 1500

@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from reporter.boxes.arrays import NONE, Ints
-from reporter.explain.culprits import MOST_NAMED, Mistakes, surely_above
 from reporter.explain.errors import ErrorType
 from reporter.explain.finding import Finding, quoted
+from reporter.explain.ways.culprits import MOST_NAMED, Mistakes, surely_above
 from reporter.numerals import counted, percent
 
 _PAIR_FLOOR = 0.04  # of the true class's objects

@@ -7,11 +7,11 @@ import numpy as np
 
 from reporter.boxes.arrays import Ints
 from reporter.explain.alarms import Alarms
-from reporter.explain.candidates import Candidates, condition_candidates, window_candidates
-from reporter.explain.conditions import Condition, bin_of
+from reporter.explain.causes.candidates import Candidates, condition_candidates, window_candidates
+from reporter.explain.causes.regression import Outcome
+from reporter.explain.causes.search import Cause, Chance, Groups, find_causes
+from reporter.explain.conditions.condition import Condition, bin_of
 from reporter.explain.frames import Clock
-from reporter.explain.regression import Outcome
-from reporter.explain.search import Cause, Chance, Groups, find_causes
 from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation
 

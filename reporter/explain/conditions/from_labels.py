@@ -1,16 +1,15 @@
-"""The conditions under which a model may fail, measured for every object or image. No prediction is read."""
+"""The conditions that the labels and the metadata show. No pixel or prediction is read."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
-from reporter.boxes.arrays import NONE, Floats, Ints
+from reporter.boxes.arrays import Floats
 from reporter.boxes.dataset import Dataset, Images
+from reporter.explain.conditions.condition import SAMPLE, Condition, round_quantiles
+from reporter.explain.conditions.geometry import edge_distance, odd_shape, sides, surroundings
 from reporter.explain.finding import quoted
-from reporter.explain.geometry import edge_distance, odd_shape, sides, surroundings
 from reporter.numerals import rounded
 from reporter.workers import Workers
 
@@ -19,114 +18,7 @@ TOUCHING = 0.005
 MOST_VALUES = 50
 """A column keeps this many of its commonest values."""
 _MOST_NUMBERS_AS_NAMES = 8
-_PIXEL_CUTS = (
-    4,
-    6,
-    8,
-    10,
-    12,
-    14,
-    16,
-    18,
-    20,
-    22,
-    24,
-    28,
-    32,
-    36,
-    40,
-    48,
-    56,
-    64,
-    80,
-    96,
-    128,
-    160,
-    192,
-    256,
-)
-_QUANTILES = (0.01, 0.025, *np.linspace(0.05, 0.95, 19), 0.975, 0.99)
-_SAMPLE = 4096
-
-
-@dataclass(frozen=True)
-class Condition:
-    key: str
-    """Unique, and the same in every run: `size`, `occlusion`, `metadata.site`."""
-    kind: str
-    """That of a finding about it."""
-    title: str
-    values: Floats
-    """NaN where unknown. For named values, the index in `names`."""
-    per_image: bool = False
-    """Whether `values` has an entry per image instead of one per object."""
-    steps: Sequence[float] = ()
-    """Where one shown slice ends and the next begins. With neither these nor names it is only searched."""
-    names: Sequence[str] = ()
-    """Of the slices, where numbers would not do."""
-    unit: str = ""
-    """Follows a number. One that starts with % shows a share as a percentage."""
-    low: str = ""
-    """Describes the objects or images below a cut, `{}`. Empty if that end is no suspect."""
-    high: str = ""
-    """Likewise at or above a cut, or with a named value."""
-    cuts: Sequence[float] = ()
-    """Those to try. By default, rounded quantiles."""
-
-    @property
-    def is_named(self) -> bool:
-        return bool(self.names) and not self.steps
-
-    @property
-    def is_shown(self) -> bool:
-        return bool(self.names or self.steps)
-
-    @property
-    def labels(self) -> Sequence[str]:
-        """Of the shown slices."""
-        if self.names:
-            return self.names
-        between = [f"{self.number(low)} to {self.amount(high)}" for low, high in pairwise(self.steps)]
-        return [f"under {self.amount(self.steps[0])}", *between, f"{self.amount(self.steps[-1])} or more"]
-
-    def slice_of(self, values: Floats) -> Ints:
-        """The index in `labels`, or NONE."""
-        return bin_of(values, self.steps) if self.steps else np.nan_to_num(values, nan=NONE).astype(np.int16)
-
-    def object_slices(self, dataset: Dataset) -> Ints:
-        """Per object: the index in `labels`, or NONE."""
-        index = self.slice_of(self.values)
-        return index[dataset.objects.image] if self.per_image else index
-
-    def object_values(self, dataset: Dataset) -> Floats:
-        return self.values[dataset.objects.image] if self.per_image else self.values
-
-    def number(self, value: float) -> str:
-        return f"{value * 100 if self.unit.startswith('%') else value:.12g}"
-
-    def amount(self, value: float) -> str:
-        return self.number(value) + self.unit
-
-
-def bin_of(values: Floats, edges: Sequence[float]) -> Ints:
-    """How many of the few ascending `edges` each value reaches; NONE for NaN. Faster than a search."""
-    index = -np.isnan(values).astype(np.int8)
-    for edge in edges:
-        index += (values >= edge).view(np.int8)
-    return index
-
-
-def round_quantiles(values: Floats, quantiles: Sequence[float] = _QUANTILES) -> list[float]:
-    """Distinct round numbers near the quantiles, with some value below each."""
-    known = values[~np.isnan(values)]
-    sample = np.sort(known[:: len(known) // _SAMPLE + 1])
-    if not len(sample) or sample[0] == sample[-1]:
-        return []
-    # Two figures of the spread, so that years and time stamps keep the digits that differ.
-    spread = sample[len(sample) * 9 // 10] - sample[len(sample) // 10] or sample[-1] - sample[0]
-    found = sample[(np.array(quantiles) * len(sample)).astype(int)].tolist()
-    near = {rounded(value, 2 + int(np.log10(max(1, 2 * abs(value) / spread)))) for value in found}
-    return sorted(value for value in near if sample[0] < value <= sample[-1])
+_PIXEL_CUTS = (*range(4, 24, 2), *range(24, 40, 4), 40, 48, 56, 64, 80, 96, 128, 160, 192, 256)
 
 
 def label_conditions(dataset: Dataset, workers: Workers) -> list[Condition]:
@@ -157,7 +49,7 @@ def _box_conditions(dataset: Dataset, workers: Workers) -> Iterator[Condition]:
             name.replace(" ", "_"), "scale", name.capitalize(), side, unit=unit, low=low, cuts=cuts
         )
 
-    reach = rounded(float(np.nanmedian(size[:: len(size) // _SAMPLE + 1])), 1)
+    reach = rounded(float(np.nanmedian(size[:: len(size) // SAMPLE + 1])), 1)
     in_box_units = np.where(images.fractional | (not relative), 1, np.sqrt(images.size.prod(axis=1)))
     covered, neighbours = surroundings(objects, np.nan_to_num(reach * in_box_units)[objects.image], workers)
     yield Condition(

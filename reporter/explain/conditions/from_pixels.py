@@ -6,7 +6,7 @@ import numpy as np
 
 from reporter.boxes.arrays import Floats, Ints, ratio
 from reporter.boxes.dataset import Dataset
-from reporter.explain.conditions import Condition, round_quantiles
+from reporter.explain.conditions.condition import Condition, round_quantiles
 
 if TYPE_CHECKING:
     from reporter.pictures.features import Looks

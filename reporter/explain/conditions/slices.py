@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter.boxes.arrays import NONE, Bools, Floats, Ints, ratio
-from reporter.explain.conditions import Condition
+from reporter.explain.conditions.condition import Condition
 from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation
 

@@ -8,8 +8,8 @@ from statistics import NormalDist
 import numpy as np
 
 from reporter.boxes.arrays import NONE, Bools, Floats, Ints, ratio
-from reporter.explain.candidates import Candidates, windows_near
-from reporter.explain.regression import Fit, Outcome, fit_strata, spread_over, strength, z_score
+from reporter.explain.causes.candidates import Candidates, windows_near
+from reporter.explain.causes.regression import Fit, Outcome, fit_strata, spread_over, strength, z_score
 
 _MOST_ROUNDS = 24
 _MOST_STRATA = 60  # the rarer classes share one row of the tables

@@ -6,11 +6,11 @@ import numpy as np
 
 from reporter.boxes.arrays import Ints, ratio
 from reporter.boxes.dataset import Dataset
-from reporter.explain.confused import confusion_findings
-from reporter.explain.culprits import Mistakes, surely_above
 from reporter.explain.errors import ErrorType, MissReason
 from reporter.explain.finding import Finding, quoted
-from reporter.explain.lookalikes import Lookalikes
+from reporter.explain.ways.confused import confusion_findings
+from reporter.explain.ways.culprits import Mistakes, surely_above
+from reporter.explain.ways.lookalikes import Lookalikes
 from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation
 from reporter.numerals import counted, decimal, percent

@@ -9,12 +9,12 @@ import numpy as np
 
 from reporter.boxes.arrays import NONE, Floats, Ints
 from reporter.explain.alarms import Alarms
-from reporter.explain.causes import Search
-from reporter.explain.conditions import TOUCHING
+from reporter.explain.causes.misses_and_alarms import Search
+from reporter.explain.causes.search import Cause, expected_without
+from reporter.explain.conditions.from_labels import TOUCHING
 from reporter.explain.errors import Errors, MissReason
 from reporter.explain.finding import Finding, quoted
 from reporter.explain.frames import Clock
-from reporter.explain.search import Cause, expected_without
 from reporter.measure.evaluation import Evaluation
 from reporter.numerals import decimal, listed, percent, rounded
 
