@@ -1,6 +1,5 @@
 """`reporter init`."""
 
-import json
 import os
 from collections.abc import Iterator
 from itertools import count
@@ -91,8 +90,7 @@ def _matching_lines(dataset: "Dataset | None", workers: "Workers") -> Iterator[s
 
 
 def _as_yaml(value: Any) -> str:
-    """On one line, whatever characters a name holds."""
-    import yaml
+    from reporter.config.yaml_text import yaml_scalar
 
     if isinstance(value, Path):
         is_near = value.is_relative_to(Path.cwd().parent) and len(Path.cwd().parts) > 2
@@ -100,9 +98,7 @@ def _as_yaml(value: Any) -> str:
         value = (Path(os.path.relpath(value)) if relative else value).as_posix()
     if isinstance(value, dict):
         return "{" + ", ".join(f"{id}: {_as_yaml(name)}" for id, name in sorted(value.items())) + "}"
-    if not value.isprintable():
-        return json.dumps(value)
-    return yaml.safe_dump([value], default_flow_style=True, allow_unicode=True, width=2**30).strip()[1:-1]
+    return yaml_scalar(value)
 
 
 def _write_new(text: str) -> Path:

@@ -63,3 +63,12 @@ def _check_shape(text: str | bytes, origin: str) -> None:
             raise InputError(
                 f"{origin}: YAML may nest {MAX_DEPTH} deep and hold {MAX_VALUES:,} values. Simplify it."
             )
+
+
+def yaml_scalar(text: str) -> str:
+    """On one line, and quoted where it would otherwise not read back as this text."""
+    style = None if text.isprintable() else '"'
+    inline = yaml.safe_dump(
+        [text], default_style=style, default_flow_style=True, allow_unicode=True, width=2**30
+    )
+    return inline.strip()[1:-1]

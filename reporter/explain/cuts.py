@@ -1,6 +1,5 @@
 """Which confidence cut to deploy."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
@@ -8,6 +7,7 @@ import numpy as np
 
 from reporter.boxes.arrays import Floats
 from reporter.config.settings import TargetSettings
+from reporter.config.yaml_text import yaml_scalar
 from reporter.explain.finding import Finding
 from reporter.measure.counts import Counts, Status
 from reporter.measure.evaluation import Evaluation
@@ -70,7 +70,7 @@ class CutAdvice:
     def per_class_yaml(self) -> str:
         """The best common cut with the classes' own. Empty if no class has one."""
         lines = [
-            f"    {_yaml_key(name)}: {{confidence: {cut:.2f}}}\n" for name, cut in self.per_class.items()
+            f"    {yaml_scalar(name)}: {{confidence: {cut:.2f}}}\n" for name, cut in self.per_class.items()
         ]
         return f"{self.best.yaml}  per_class:\n{''.join(lines)}" if lines else ""
 
@@ -183,8 +183,3 @@ def _advice(
     if len(sentences) == 2 and by_recall.confidence < by_precision.confidence:
         sentences.append("No one cut meets both targets.")
     return " ".join(sentences) or "Precision and recall both meet their targets at the configured cut."
-
-
-def _yaml_key(name: str) -> str:
-    """Quoted, so that `no` and `1.10` stay names. YAML reads JSON's escapes."""
-    return '"' + "".join(json.dumps(c, ensure_ascii=not c.isprintable())[1:-1] for c in name) + '"'

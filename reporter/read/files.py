@@ -11,6 +11,7 @@ import numpy as np
 
 from reporter.boxes.arrays import Bools
 from reporter.errors import InputError
+from reporter.numerals import counted as counted
 from reporter.read import limits
 
 _ROWS_SHOWN = 5
@@ -105,10 +106,6 @@ def is_folder(path: Path) -> bool:
 
 def is_file(path: Path) -> bool:
     return os.path.isfile(path)  # noqa: PTH113
-
-
-def counted(number: int, noun: str, plural: str | None = None) -> str:
-    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
 
 
 def refuse_rows(source: str, bad: Bools, describe: Callable[[int], str], cure: str) -> None:

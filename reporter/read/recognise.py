@@ -6,8 +6,9 @@ from pathlib import Path
 
 from reporter.config.settings import DataSettings
 from reporter.errors import InputError, examples
+from reporter.numerals import counted
 from reporter.pictures.sizes import IMAGE_SUFFIXES
-from reporter.read.files import counted, is_file, is_folder, list_files, not_utf8, opening, read_start
+from reporter.read.files import is_file, is_folder, list_files, not_utf8, opening, read_start
 from reporter.read.formats import coco, cvat, label_studio, labelme, mot, voc, yolo
 from reporter.read.image_names import without_suffix
 from reporter.read.side import Role, Side

@@ -5,7 +5,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 
-from reporter.pictures.sizes import IMAGE_SUFFIXES
+from reporter.read.image_names import without_suffix
 
 _FORBIDDEN = re.compile('[<>:"\\\\|?*\x00-\x1f\x7f\ud800-\udfff]')
 # Windows' devices, and a folder that would take the place of an overlay.
@@ -19,7 +19,7 @@ def overlay_paths(names: Sequence[str], images: Iterable[int]) -> dict[int, str]
     A name that had to be changed, or whose stem an earlier image has, gains a digest of the whole name.
     So an image keeps its path whichever others are drawn.
     """
-    stems = [_without_suffix(name) for name in names]
+    stems = [without_suffix(name) for name in names]
     first_with: dict[str, int] = {}
     for image, stem in enumerate(stems):
         first_with.setdefault(_folded(stem), image)
@@ -37,11 +37,6 @@ def overlay_paths(names: Sequence[str], images: Iterable[int]) -> dict[int, str]
 
 def name_digest(name: str) -> str:
     return hashlib.sha256(name.encode(errors="surrogatepass")).hexdigest()[:12]
-
-
-def _without_suffix(name: str) -> str:
-    stem, dot, suffix = name.rpartition(".")
-    return stem if dot + suffix.lower() in IMAGE_SUFFIXES else name
 
 
 def _folded(name: str) -> str:

@@ -8,7 +8,8 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from reporter.errors import examples
-from reporter.read.files import counted, refuse_rows
+from reporter.numerals import counted
+from reporter.read.files import refuse_rows
 from reporter.read.image_names import clean
 from reporter.read.side import ClassList, ImageList, Role, Side
 

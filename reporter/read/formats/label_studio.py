@@ -11,7 +11,8 @@ from urllib.parse import unquote
 import msgspec
 
 from reporter.errors import InputError
-from reporter.read.files import counted, read_bytes
+from reporter.numerals import counted
+from reporter.read.files import read_bytes
 from reporter.read.formats.drawing import Corners, Drawing, Point, Shape, around_ellipse, enclosing, turned
 from reporter.read.image_names import without_suffix
 from reporter.read.json_text import decode

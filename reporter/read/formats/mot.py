@@ -10,9 +10,10 @@ import numpy as np
 
 from reporter.boxes.arrays import Ints, count_up, starts_of
 from reporter.errors import InputError
+from reporter.numerals import counted
 from reporter.read import limits
 from reporter.read.class_names import read_names
-from reporter.read.files import counted, is_file, is_folder, read_text, refuse_rows
+from reporter.read.files import is_file, is_folder, read_text, refuse_rows
 from reporter.read.formats.drawing import number
 from reporter.read.formats.text import number_ids
 from reporter.read.image_names import clean

@@ -8,8 +8,9 @@ import numpy as np
 
 from reporter.boxes.arrays import Floats, Ints
 from reporter.errors import InputError
+from reporter.numerals import counted
 from reporter.read import limits
-from reporter.read.files import counted, refuse_rows
+from reporter.read.files import refuse_rows
 from reporter.read.formats.yolo_rows import read_yolo_rows
 from reporter.read.layout import CENTRE, Layout, are_fractions, past_fractions
 from reporter.read.rows import Rows, read_rows

@@ -6,7 +6,8 @@ import numpy as np
 
 from reporter.boxes.arrays import Bools, Floats, Ints, count_up, starts_of
 from reporter.boxes.overlap import iou
-from reporter.read.files import counted, refuse_rows
+from reporter.numerals import counted
+from reporter.read.files import refuse_rows
 from reporter.read.layout import CENTRE, Layout, are_fractions
 from reporter.read.rows import Rows
 from reporter.read.side import Role, Side

@@ -7,8 +7,9 @@ import numpy as np
 from reporter.boxes.arrays import Bools, Floats, Ints
 from reporter.boxes.dataset import Objects, Predictions
 from reporter.errors import InputError
+from reporter.numerals import counted
 from reporter.read import limits
-from reporter.read.files import counted, refuse_rows
+from reporter.read.files import refuse_rows
 from reporter.read.side import Role, Side
 
 _HIGH_CUT = 0.1

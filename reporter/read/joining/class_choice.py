@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from reporter.errors import examples
-from reporter.read.files import counted
+from reporter.numerals import counted
 from reporter.read.joining.class_readings import Reading
 from reporter.read.side import MisreadError, Side
 

@@ -12,8 +12,8 @@ from reporter.boxes.arrays import NONE, Floats, Ints
 from reporter.boxes.dataset import Boxes, Coverage, Dataset, Images, Objects, Predictions
 from reporter.config.settings import DataSettings
 from reporter.errors import InputError, examples
+from reporter.numerals import counted
 from reporter.read.class_names import names_from_setting
-from reporter.read.files import counted
 from reporter.read.frames import infer_frames
 from reporter.read.image_names import clean, without_suffix
 from reporter.read.joining import checks

@@ -7,9 +7,10 @@ import numpy as np
 
 from reporter.boxes.arrays import NONE, Floats, Ints
 from reporter.errors import InputError, examples
+from reporter.numerals import counted
 from reporter.pictures.sizes import IMAGE_SUFFIXES, upright_size
 from reporter.read import limits
-from reporter.read.files import counted, is_file, is_folder, list_files
+from reporter.read.files import is_file, is_folder, list_files
 from reporter.read.frames import frames_in_names, frames_of, match_frames, split_number
 from reporter.read.image_names import match_names
 from reporter.read.side import ImageList, Side

@@ -14,8 +14,9 @@ import numpy as np
 
 from reporter.boxes.arrays import NONE
 from reporter.errors import InputError, examples
+from reporter.numerals import counted
 from reporter.read.class_names import folded, tidy
-from reporter.read.files import counted, read_start, read_text
+from reporter.read.files import read_start, read_text
 from reporter.read.image_names import clean, match_names
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-", "inf", "-inf"}

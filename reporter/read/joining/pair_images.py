@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter.boxes.arrays import NONE, Ints
 from reporter.errors import InputError, examples
-from reporter.read.files import counted
+from reporter.numerals import counted
 from reporter.read.frames import frames_of, match_frames, same_sequences
 from reporter.read.image_names import match_names
 from reporter.read.joining.evidence import Sample
