@@ -5,6 +5,18 @@ from collections.abc import Sequence
 from typing import SupportsInt
 
 UNDEFINED = "n/a"
+METRIC_TITLES = {
+    "map": "mAP",
+    "map50": "mAP50",
+    "map50_95": "mAP50-95",
+    "precision": "Precision",
+    "recall": "Recall",
+    "f1": "F1",
+}
+
+
+def titled(*metrics: str) -> dict[str, str]:
+    return {metric: METRIC_TITLES[metric] for metric in metrics}
 
 
 def decimal(value: float | None, digits: int = 3) -> str:
@@ -25,6 +37,11 @@ def signed(change: float | None, digits: int = 3) -> str:
         return f"{0:.{digits}f}"
     shown = (f"{change:+.{places}f}" for places in range(digits, digits + 4))
     return next((text for text in shown if float(text)), f"{change:+.0e}")
+
+
+def signed_span(low: float, high: float, digits: int = 3) -> str:
+    """-0.004 to +0.012."""
+    return f"{signed(low, digits)} to {signed(high, digits)}"
 
 
 def counted(count: SupportsInt, singular: str, plural: str | None = None) -> str:

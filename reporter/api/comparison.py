@@ -76,7 +76,7 @@ class Comparison:
         from reporter.report.compare_page.render import render_comparison
 
         page = render_comparison(self._compared, workers_of(self._settings))
-        return framed(page, f"{self._compared.candidate_name} against {self._compared.baseline_name}")
+        return framed(page, self._compared.title)
 
 
 def compare(

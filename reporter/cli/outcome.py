@@ -10,10 +10,10 @@ from reporter.config.shell import command_line
 from reporter.contrast.comparison import Comparison
 from reporter.contrast.gates import Gate
 from reporter.errors import LoggingError
-from reporter.numerals import counted, decimal
+from reporter.numerals import decimal
 from reporter.report.contents import Report
 from reporter.report.summary import Summary
-from reporter.report.text import thresholds_phrase
+from reporter.report.text import MAPS, MEASURES, sizes_phrase, thresholds_phrase
 from reporter.tracking.links import Logged
 
 _FINDINGS = 3
@@ -22,8 +22,7 @@ _VERDICT_STYLES = {"better": "green", "worse": "red", "unclear": "yellow"}
 
 def show_results(report: Report) -> None:
     summary = report.summary
-    sizes = (counted(summary["counts"][f"{noun}s"], noun) for noun in ("image", "object", "prediction"))
-    say(f"{report.name}: {', '.join(sizes)}", "bold")
+    say(f"{report.name}: {sizes_phrase(summary)}", "bold")
     for note in summary["notes"]:
         say_item(" ", note, "dim")
     for warning in summary["warnings"]:
@@ -43,9 +42,7 @@ def show_verdicts(comparison: Comparison | None, gates: Sequence[Gate]) -> None:
     if gates:
         say()
     for gate in gates:
-        say_item(
-            f"Gate {'passed' if gate.passed else 'FAILED'}:", gate.text, "green" if gate.passed else "red"
-        )
+        say_item(f"{gate.outcome}:", gate.text, "green" if gate.passed else "red")
 
 
 def show_logging(logged: Logged | LoggingError | None, folder: Path) -> None:
@@ -86,9 +83,9 @@ def _show_numbers(summary: Summary) -> None:
     def line(names: dict[str, str]) -> str:
         return "   ".join(f"{title} {decimal(overall[key])}" for key, title in names.items())
 
-    say(f"  {line({'map': 'mAP', 'map50': 'mAP50', 'map50_95': 'mAP50-95'})}", "bold")
+    say(f"  {line(MAPS)}", "bold")
     say(f"  At {thresholds_phrase(summary)}:")
-    say(f"  {line({'precision': 'Precision', 'recall': 'Recall', 'f1': 'F1'})}", "bold")
+    say(f"  {line(MEASURES)}", "bold")
     say("  " + "   ".join(f"{key.upper()} {overall[key]:,}" for key in ("tp", "fp", "fn")))
 
 

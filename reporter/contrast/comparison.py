@@ -27,6 +27,10 @@ class Comparison:
         return self.differences.candidate_name
 
     @property
+    def title(self) -> str:
+        return f"{self.candidate_name} against {self.baseline_name}"
+
+    @property
     def verdict(self) -> "Verdict":
         return self.differences.verdict
 

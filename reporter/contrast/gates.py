@@ -6,7 +6,7 @@ from typing import Any
 
 from reporter.config.settings import GateSettings
 from reporter.errors import InputError, suggest
-from reporter.numerals import signed
+from reporter.numerals import signed_span
 
 
 @dataclass(frozen=True)
@@ -25,6 +25,13 @@ class Gate:
     passed: bool
     text: str
     """A sentence that starts with the key, and does not repeat `passed`."""
+
+    @property
+    def outcome(self) -> str:
+        return "Gate passed" if self.passed else "Gate FAILED"
+
+    def __str__(self) -> str:
+        return f"{self.outcome}: {self.text}"
 
 
 Tree = Mapping[str, Any]
@@ -116,7 +123,7 @@ def _change_gate(key: str, rule: str, limit: float, change: Tree) -> Gate:
         f"{'rose' if delta > 0 else 'fell'} by {_beside(abs(delta), limit)}" if delta else "did not change"
     )
     digits = 0 if isinstance(delta, int) else 3
-    spread = "" if low is None else f" (95% interval {signed(low, digits)} to {signed(high, digits)})"
+    spread = "" if low is None else f" (95% interval {signed_span(low, high, digits)})"
     ends = f"from {_beside(change['baseline'], 0)} to {_beside(change['candidate'], 0)}"
     text = f"{key} {moved}{spread}, {ends}: {'within' if passed else 'more than'} {bound}."
     return Gate(key, rule, limit, delta, low, high, passed, text)

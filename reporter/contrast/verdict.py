@@ -5,36 +5,23 @@ from typing import Literal
 
 import numpy as np
 
-from reporter.contrast.change import Change
 from reporter.contrast.changes import Cause, Changes
 from reporter.contrast.judged import Judged
 from reporter.contrast.resamples import FEWEST_IMAGES
 from reporter.explain.errors import ErrorType
+from reporter.explain.words import ERRORS_IN_A_SENTENCE
 from reporter.measure.counts import Status
-from reporter.numerals import decimal, percent, signed
+from reporter.numerals import METRIC_TITLES, decimal, percent, signed, signed_span
 
 Verdict = Literal["better", "worse", "unclear"]
 VERDICTS: dict[int, Verdict] = {1: "better", -1: "worse", 0: "unclear"}
-METRIC_NAMES = {"map50_95": "mAP50-95", "f1": "F1"}
 
-_ERRORS = {
-    ErrorType.WRONG_CLASS: "boxes of the wrong class",
-    ErrorType.LOCALIZATION: "loose boxes",
-    ErrorType.CLASS_AND_LOCALIZATION: "loose boxes of the wrong class",
-    ErrorType.DUPLICATE: "duplicate boxes",
-    ErrorType.BACKGROUND: "false alarms on background",
-    ErrorType.MISSED: "objects that it does not see",
-}
 _MAIN_SHARE = 1 / 3
 """A reason must account for about this much of the change."""
 
 
-def interval_text(change: Change, digits: int = 3) -> str:
-    return f"95% interval {signed(change.low, digits)} to {signed(change.high, digits)}"
-
-
 def verdict_sentence(baseline: str, candidate: str, changes: Changes, reason: str) -> str:
-    change, metric = changes.overall[changes.metric], METRIC_NAMES[changes.metric]
+    change, metric = changes.overall[changes.metric], METRIC_TITLES[changes.metric]
     undecided = f"It is unclear whether {candidate} is better than {baseline}"
     if math.isnan(change.delta):
         return f"{undecided}: {metric} is undefined, as their images hold no object to find."
@@ -43,7 +30,7 @@ def verdict_sentence(baseline: str, candidate: str, changes: Changes, reason: st
         return f"{undecided}: {figures}, on too few images to tell (it takes {FEWEST_IMAGES})."
     if change.low == change.high == 0:
         return f"Nothing tells {candidate} from {baseline}: {metric} is {decimal(change.candidate)} for both."
-    figures += f" ({signed(change.delta)}, {interval_text(change)})"
+    figures += f" ({signed(change.delta)}, 95% interval {signed_span(change.low, change.high)})"
     if not change.direction:
         return f"{undecided}: {figures}."
     because = f", mainly because {reason}" if reason else ""
@@ -76,7 +63,7 @@ def main_reason(baseline: Judged, candidate: Judged, changes: Changes) -> str:
     worst = ErrorType(int(np.argmax([-sign * cost.delta for cost in costs])))
     if not sign * costs[worst].delta < 0:
         return ""
-    return f"it loses {'less' if sign > 0 else 'more'} to {_ERRORS[worst]}"
+    return f"it loses {'less' if sign > 0 else 'more'} to {ERRORS_IN_A_SENTENCE[worst]}"
 
 
 def _recall_gained(baseline: Judged, candidate: Judged, cause: Cause) -> float:

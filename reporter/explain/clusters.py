@@ -9,6 +9,7 @@ import numpy as np
 from reporter.boxes.arrays import Floats, Ints, ratio
 from reporter.explain.conditions.condition import Condition
 from reporter.explain.errors import Errors, ErrorType
+from reporter.explain.words import ERRORS_IN_A_SENTENCE
 from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation
 from reporter.numerals import counted, listed, percent
@@ -16,14 +17,6 @@ from reporter.numerals import counted, listed, percent
 _MOST_CLUSTERS, _IMAGES_PER_CLUSTER, _FEWEST_IMAGES = 6, 15, 10
 _ERROR_WEIGHT = 2.5  # shares vary less than standard scores, and the errors matter most
 _TELLING = 0.7  # standard deviations from the mean of all images
-_ERRORS = {
-    ErrorType.WRONG_CLASS: "wrong classes",
-    ErrorType.LOCALIZATION: "loose boxes",
-    ErrorType.CLASS_AND_LOCALIZATION: "loose boxes of the wrong class",
-    ErrorType.DUPLICATE: "duplicates",
-    ErrorType.BACKGROUND: "false alarms on background",
-    ErrorType.MISSED: "misses",
-}
 # By condition: the words for images at its low end, and at its high end.
 _LOOKS = {
     "image_brightness": ("darker", "brighter"),
@@ -73,7 +66,7 @@ def cluster_images(evaluation: Evaluation, errors: Errors, conditions: Sequence[
         own = own[np.argsort(np.square(points[own] - points[own].mean(axis=0)).sum(axis=1), kind="stable")]
         total, shares = by_image[images[own]].pooled(), counts[own].sum(axis=0) / counts[own].sum()
         mix = [
-            f"{percent(shares[n])} {_ERRORS[ErrorType(n)]}"
+            f"{percent(shares[n])} {ERRORS_IN_A_SENTENCE[ErrorType(n)]}"
             for n in np.argsort(-shares)[:3]
             if shares[n] >= 0.1
         ]
@@ -135,4 +128,4 @@ def _title(counts: Ints, looks: Floats, conditions: Sequence[Condition]) -> str:
     where = (
         " ".join(filter(None, ["in", ", ".join(before), "images", *after])) if words else "in ordinary images"
     )
-    return f"{listed([_ERRORS[ErrorType(n)] for n in errors]).capitalize()} {where}"
+    return f"{listed([ERRORS_IN_A_SENTENCE[ErrorType(n)] for n in errors]).capitalize()} {where}"

@@ -1,16 +1,10 @@
 """A comparison in a screenful, for the terminal and for summary.md."""
 
 from reporter.contrast.comparison import Comparison
-from reporter.numerals import counted, decimal, signed
+from reporter.numerals import UNDEFINED, counted, decimal, signed, signed_span, titled
 from reporter.report.markup import Table, markdown_table, markdown_text, text_table
 
-HEADLINE = {
-    "map50_95": "mAP50-95",
-    "map50": "mAP50",
-    "precision": "Precision",
-    "recall": "Recall",
-    "f1": "F1",
-}
+HEADLINE = titled("map50_95", "map50", "precision", "recall", "f1")
 
 
 def figures_text(comparison: Comparison) -> str:
@@ -28,10 +22,9 @@ def moves_sentence(comparison: Comparison) -> str:
 def comparison_markdown(comparison: Comparison) -> str:
     changed = comparison.summary["changed_classes"]
     classes = [f"Classes that got {word}: {', '.join(names)}." for word, names in changed.items() if names]
-    gates = [f"Gate {'passed' if gate.passed else 'FAILED'}: {gate.text}" for gate in comparison.gates]
-    points = [*gates, *comparison.notes, moves_sentence(comparison), *classes]
+    points = [*map(str, comparison.gates), *comparison.notes, moves_sentence(comparison), *classes]
     blocks = [
-        f"## {markdown_text(f'{comparison.candidate_name} against {comparison.baseline_name}')}",
+        f"## {markdown_text(comparison.title)}",
         markdown_text(comparison.sentence),
         markdown_table(_figures(comparison)),
         "\n".join(f"- {markdown_text(each)}" for each in points),
@@ -44,7 +37,7 @@ def _figures(comparison: Comparison) -> Table:
     rows = [["", "Baseline", "Candidate", "Change", "95% interval"]]
     for key, title in HEADLINE.items():
         each = comparison.summary["overall"][key]
-        spread = "n/a" if each["low"] is None else f"{signed(each['low'])} to {signed(each['high'])}"
+        spread = UNDEFINED if each["low"] is None else signed_span(each["low"], each["high"])
         rows.append(
             [title, decimal(each["baseline"]), decimal(each["candidate"]), signed(each["delta"]), spread]
         )

@@ -4,16 +4,17 @@ import textwrap
 from collections.abc import Iterable, Iterator
 
 from reporter.explain.analysis import Analysis
+from reporter.explain.errors import ErrorType, MissReason
 from reporter.explain.timeline import Timeline, Track
-from reporter.numerals import counted, decimal, percent
+from reporter.explain.words import ERROR_TYPES, MISS_REASONS
+from reporter.numerals import counted, decimal, percent, titled
 from reporter.report.contents import Report
 from reporter.report.markup import Table, markdown_table, markdown_text, one_line, text_table
 from reporter.report.summary import Summary
 
 _WIDTH = 100
 _MARKDOWN_ROWS, _MARKDOWN_FINDINGS, _TEXT_CLASSES, _TEXT_ITEMS = 8, 5, 100, 5
-_MEASURES = {"precision": "Precision", "recall": "Recall", "f1": "F1"}
-_MAPS = {"map": "mAP", "map50": "mAP50", "map50_95": "mAP50-95"}
+MAPS, MEASURES = titled("map", "map50", "map50_95"), titled("precision", "recall", "f1")
 
 
 def report_text(report: Report) -> str:
@@ -99,15 +100,18 @@ def thresholds_phrase(summary: Summary) -> str:
     return f"IoU {matching['iou']:g} {common}{exceptions}"
 
 
-def _scope(summary: Summary) -> str:
-    sizes = ", ".join(
+def sizes_phrase(summary: Summary) -> str:
+    return ", ".join(
         counted(summary["counts"][f"{noun}s"], noun) for noun in ("image", "object", "prediction")
     )
-    return f"{sizes}. Counts are at {thresholds_phrase(summary)}."
+
+
+def _scope(summary: Summary) -> str:
+    return f"{sizes_phrase(summary)}. Counts are at {thresholds_phrase(summary)}."
 
 
 def _headline(summary: Summary) -> Table:
-    overall, titles = summary["overall"], _MAPS | _MEASURES
+    overall, titles = summary["overall"], MAPS | MEASURES
     return [
         [*titles.values(), "TP", "FP", "FN"],
         [*(decimal(overall[key]) for key in titles), *(f"{overall[key]:,}" for key in ("tp", "fp", "fn"))],
@@ -116,10 +120,7 @@ def _headline(summary: Summary) -> Table:
 
 def _verdicts(report: Report) -> list[str]:
     comparison = [report.comparison.sentence, *report.comparison.notes] if report.comparison else []
-    return [
-        *comparison,
-        *(f"Gate {'passed' if gate.passed else 'FAILED'}: {gate.text}" for gate in report.gates),
-    ]
+    return [*comparison, *map(str, report.gates)]
 
 
 def _findings(analysis: Analysis) -> Iterator[str]:
@@ -130,13 +131,9 @@ def _findings(analysis: Analysis) -> Iterator[str]:
         yield _item(analysis.findings_note)
 
 
-def _words(key: str) -> str:
-    return key.replace("_", " ").capitalize()
-
-
 def _errors(summary: Summary) -> Table:
     rows = [
-        [_words(key), f"{each['count']:,}", decimal(each["ap_gain"])]
+        [ERROR_TYPES[ErrorType[key.upper()]].name, f"{each['count']:,}", decimal(each["ap_gain"])]
         for key, each in summary["errors"].items()
     ]
     return [["Error", "Count", "mAP gained if fixed"], *rows]
@@ -145,7 +142,10 @@ def _errors(summary: Summary) -> Table:
 def _miss_reasons(summary: Summary) -> Table:
     return [
         ["Why objects were missed", "Count"],
-        *([_words(key), f"{n:,}"] for key, n in summary["miss_reasons"].items()),
+        *(
+            [MISS_REASONS[MissReason[key.upper()]].name, f"{n:,}"]
+            for key, n in summary["miss_reasons"].items()
+        ),
     ]
 
 
@@ -194,11 +194,11 @@ def _thresholds(summary: Summary, analysis: Analysis) -> Iterator[str]:
         [
             f"{row['confidence']:.2f}",
             *(f"{row[key]:,}" for key in ("tp", "fp", "fn")),
-            *(decimal(row[key]) for key in _MEASURES),
+            *(decimal(row[key]) for key in MEASURES),
         ]
         for row in thresholds["table"]
     ]
-    yield text_table([["Cut", "TP", "FP", "FN", *_MEASURES.values()], *rows])
+    yield text_table([["Cut", "TP", "FP", "FN", *MEASURES.values()], *rows])
     yield _item(thresholds["advice"])
     if advice := analysis.cuts:
         choices = [(f"{each.title}. {each.text}", each.yaml) for each in advice.recommendations]
@@ -258,5 +258,5 @@ def _review(summary: Summary) -> Iterator[str]:
         yield _item("review/suspect_labels.csv ranks the labels to check. The likeliest:")
         for each in suspects["first"][:_TEXT_ITEMS]:
             yield _item(
-                f"{each['image']}: {_words(each['kind']).lower()}, score {decimal(each['score'], 2)}", "- "
+                f"{each['image']}: {each['kind'].replace('_', ' ')}, score {decimal(each['score'], 2)}", "- "
             )

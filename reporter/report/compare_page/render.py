@@ -4,6 +4,7 @@ from reporter.contrast.comparison import Comparison
 from reporter.contrast.resamples import FEWEST_IMAGES, RESAMPLES
 from reporter.measure.precision import RECALL_LEVELS
 from reporter.measure.sweep import CUTS
+from reporter.numerals import titled
 from reporter.report.compare_page.pairs import gather_pairs
 from reporter.report.compare_page.rows import class_table, condition_tables, error_table, metric_table
 from reporter.report.compare_text import HEADLINE
@@ -14,7 +15,7 @@ from reporter.report.page.words import thresholds_in_words
 from reporter.report.summary import Summary
 from reporter.workers import Workers
 
-_RATIOS = {key: HEADLINE[key] for key in ("precision", "recall", "f1")}
+_RATIOS = titled("precision", "recall", "f1")
 
 
 def render_comparison(comparison: Comparison, workers: Workers) -> str:
@@ -24,7 +25,7 @@ def render_comparison(comparison: Comparison, workers: Workers) -> str:
     own_iou = {"map": "mAP at own IoU"} if (evaluation.matching.iou != 0.5).any() else {}
     return render(
         "compare.html",
-        title=f"{comparison.candidate_name} against {comparison.baseline_name}",
+        title=comparison.title,
         frames=pairs.frames,
         scene_data=scene_data(pairs.scenes, classes),
         comparison=comparison,

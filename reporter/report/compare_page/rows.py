@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from reporter.contrast.change import Change
 from reporter.contrast.changes import Changes, Metrics
 from reporter.contrast.differences import Differences
+from reporter.explain.words import ERROR_TYPES
 from reporter.numerals import counted
-from reporter.report.page.words import ERROR_TYPES
 
 
 @dataclass(frozen=True)

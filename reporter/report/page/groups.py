@@ -9,10 +9,10 @@ import numpy as np
 from reporter.boxes.arrays import NONE, Bools, Ints
 from reporter.explain.analysis import Analysis
 from reporter.explain.errors import ErrorType
+from reporter.explain.words import ERROR_TYPES, MISS_REASONS
 from reporter.measure.counts import Status
 from reporter.report.page.scenes import Side
 from reporter.report.page.tables import Tables
-from reporter.report.page.words import ERROR_TYPES, MISS_REASONS
 
 _MOST_SAMPLED_CLASSES = 100
 

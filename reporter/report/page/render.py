@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 
 from reporter.boxes.arrays import Ints
+from reporter.explain.words import ERROR_TYPES, MISS_REASONS
 from reporter.measure.counts import Counts
 from reporter.report.contents import Report
 from reporter.report.page.curves import class_curves, threshold_charts, timeline_charts
@@ -13,7 +14,7 @@ from reporter.report.page.environment import render
 from reporter.report.page.exhibits import gather
 from reporter.report.page.scenes import scene_data, tally
 from reporter.report.page.tables import Tables, choose_tables
-from reporter.report.page.words import ERROR_TYPES, MISS_REASONS, thresholds_in_words
+from reporter.report.page.words import thresholds_in_words
 from reporter.report.summary import Summary
 from reporter.workers import Workers
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from reporter.boxes.arrays import NONE, Ints
 from reporter.explain.errors import Errors
+from reporter.explain.words import ERROR_TYPES, MISS_REASONS
 from reporter.measure.counts import Counts, Status
 from reporter.measure.evaluation import Evaluation
 from reporter.measure.sweep import CUTS, cut_step
 from reporter.numerals import decimal
 from reporter.report.page.box_table import COLUMNS, box_table, fair_share, most_telling, roles
 from reporter.report.page.frames import CROP_MARGIN, Frame, crop_window, hull
-from reporter.report.page.words import ERROR_TYPES, MISS_REASONS
 
 Side = Literal["object", "prediction"]
 
@@ -95,7 +95,7 @@ class Scene:
         other = self.classes[self.boxes[box[_PARTNER], _LABEL]]
         if box[_PARTNER] != NONE and other != self.classes[box[_LABEL]]:
             return f"Taken for {other}" if side == "object" else f"Labelled {other}"
-        return MISS_REASONS[box[_WHY]][0] if side == "object" else ERROR_TYPES[box[_WHY]][0]
+        return MISS_REASONS[box[_WHY]].name if side == "object" else ERROR_TYPES[box[_WHY]].name
 
 
 def build_scenes(

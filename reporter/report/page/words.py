@@ -1,26 +1,9 @@
-"""What the pages call things."""
+"""How the pages word counts and thresholds."""
 
 from typing import NamedTuple
 
-from reporter.explain.errors import ErrorType, MissReason
 from reporter.measure.evaluation import Evaluation
 from reporter.numerals import decimal
-
-ERROR_TYPES = {
-    ErrorType.WRONG_CLASS: ("Wrong class", "The box fits an object of another class."),
-    ErrorType.LOCALIZATION: ("Loose box", "The class is right, but the box overlaps too little."),
-    ErrorType.CLASS_AND_LOCALIZATION: ("Wrong class and loose", "The box grazes an object of another class."),
-    ErrorType.DUPLICATE: ("Duplicate", "A more confident box already found this object."),
-    ErrorType.BACKGROUND: ("Background", "The box is on nothing that is labelled."),
-    ErrorType.MISSED: ("Missed", "No wrong-class or loose box accounts for it."),
-}
-MISS_REASONS = {
-    MissReason.WRONG_CLASS: ("Given another class", "A box fits it, under another name."),
-    MissReason.BELOW_CUT: ("Found below the cut", "The right box is there, with too little confidence."),
-    MissReason.MERGED: ("Merged with a neighbour", "One box covers it and another object."),
-    MissReason.LOOSE_BOX: ("Boxed loosely", "A box of its class overlaps it too little."),
-    MissReason.NOT_SEEN: ("Not seen", "None of the above: the model passed it over."),
-}
 
 
 def count(value: float) -> str:

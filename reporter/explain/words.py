@@ -1,0 +1,39 @@
+"""What every page, text and sentence calls the types of error and the reasons for a miss."""
+
+from typing import NamedTuple
+
+from reporter.explain.errors import ErrorType, MissReason
+
+
+class Wording(NamedTuple):
+    name: str
+    meaning: str
+
+
+ERROR_TYPES = {
+    ErrorType.WRONG_CLASS: Wording("Wrong class", "The box fits an object of another class."),
+    ErrorType.LOCALIZATION: Wording("Loose box", "The class is right, but the box overlaps too little."),
+    ErrorType.CLASS_AND_LOCALIZATION: Wording(
+        "Wrong class and loose", "The box grazes an object of another class."
+    ),
+    ErrorType.DUPLICATE: Wording("Duplicate", "A more confident box already found this object."),
+    ErrorType.BACKGROUND: Wording("Background", "The box is on nothing that is labelled."),
+    ErrorType.MISSED: Wording("Missed", "No wrong-class or loose box accounts for it."),
+}
+ERRORS_IN_A_SENTENCE = {
+    ErrorType.WRONG_CLASS: "boxes of the wrong class",
+    ErrorType.LOCALIZATION: "loose boxes",
+    ErrorType.CLASS_AND_LOCALIZATION: "loose boxes of the wrong class",
+    ErrorType.DUPLICATE: "duplicate boxes",
+    ErrorType.BACKGROUND: "false alarms on background",
+    ErrorType.MISSED: "misses",
+}
+MISS_REASONS = {
+    MissReason.WRONG_CLASS: Wording("Given another class", "A box fits it, under another name."),
+    MissReason.BELOW_CUT: Wording(
+        "Found below the cut", "The right box is there, with too little confidence."
+    ),
+    MissReason.MERGED: Wording("Merged with a neighbour", "One box covers it and another object."),
+    MissReason.LOOSE_BOX: Wording("Boxed loosely", "A box of its class overlaps it too little."),
+    MissReason.NOT_SEEN: Wording("Not seen", "None of the above: the model passed it over."),
+}
