@@ -64,9 +64,6 @@ class Condition:
         index = self.slice_of(self.values)
         return index[dataset.objects.image] if self.per_image else index
 
-    def object_values(self, dataset: Dataset) -> Floats:
-        return self.values[dataset.objects.image] if self.per_image else self.values
-
     def number(self, value: float) -> str:
         return f"{value * 100 if self.unit.startswith('%') else value:.12g}"
 

@@ -33,10 +33,6 @@ class Slices:
     def recall(self) -> Floats:
         return ratio(self.found, self.objects)
 
-    def rows(self, index: int) -> Ints:
-        """The objects of one slice, found or not."""
-        return np.flatnonzero(self.of_object == index)
-
 
 def slice_recall(
     evaluation: Evaluation, conditions: Sequence[Condition], groupings: Sequence[Ints]
