@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from reporter.boxes.dataset import Dataset
-from reporter.contrast.changes import Changes, measure_changes
+from reporter.contrast.bootstrap import Changes, measure_changes
 from reporter.contrast.floor import above, hard_cut
 from reporter.contrast.judged import Judged, judge_run
 from reporter.contrast.moves import Moves, find_moves

@@ -5,7 +5,7 @@ from typing import Literal
 
 import numpy as np
 
-from reporter.contrast.changes import Cause, Changes
+from reporter.contrast.bootstrap import Changes, Shift
 from reporter.contrast.judged import Judged
 from reporter.contrast.resamples import FEWEST_IMAGES
 from reporter.explain.errors import ErrorType
@@ -66,7 +66,7 @@ def main_reason(baseline: Judged, candidate: Judged, changes: Changes) -> str:
     return f"it loses {'less' if sign > 0 else 'more'} to {ERRORS_IN_A_SENTENCE[worst]}"
 
 
-def _recall_gained(baseline: Judged, candidate: Judged, cause: Cause) -> float:
+def _recall_gained(baseline: Judged, candidate: Judged, cause: Shift) -> float:
     """What the group adds to overall recall at each run's best cut, which mere confidence cannot fake."""
     before, after = (
         int((run.at_best.objects[cause.group.objects] == Status.TP).sum()) for run in (baseline, candidate)

@@ -16,7 +16,7 @@ _FEWEST_FRAMES = 5
 
 
 @dataclass(frozen=True)
-class Frames:
+class SequenceCounts:
     """One sequence, in order."""
 
     name: str
@@ -57,7 +57,7 @@ class Track:
 
 @dataclass(frozen=True)
 class Timeline:
-    sequences: Sequence[Frames]
+    sequences: Sequence[SequenceCounts]
     bursts: Sequence[Burst]
     """Worst first."""
     tracks: int
@@ -73,7 +73,7 @@ def timeline_of(
 ) -> Timeline:
     counts, starts = evaluation.verdicts.by_image[clock.image], starts_of(np.bincount(clock.sequence))
     sequences = [
-        Frames(name, clock.image[span], clock.frame[span], counts[span])
+        SequenceCounts(name, clock.image[span], clock.frame[span], counts[span])
         for name, span in zip(clock.names, map(slice, starts, starts[1:]), strict=True)
     ]
 

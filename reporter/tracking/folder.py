@@ -16,9 +16,9 @@ from reporter.tracking.keys import change_values, curve_values, summary_values
 from reporter.tracking.links import Logged, logged, run_link
 from reporter.tracking.metrics import curve_metrics, send, value_metrics
 from reporter.tracking.models import Model, find_model
-from reporter.tracking.runs import open_run
+from reporter.tracking.runs import run_to_log_to
 from reporter.tracking.selection import artifact_path, chosen_files
-from reporter.tracking.tables import TABLES_TAG, tables_tag, write_tables
+from reporter.tracking.tables import TABLES_TAG, tables_tag, write_view_tables
 from reporter.workers import Workers
 
 if TYPE_CHECKING:
@@ -40,7 +40,7 @@ def log_folder(folder: Path, settings: MlflowSettings, workers: Workers) -> Logg
     page = artifact_path(settings.prefix, _page(contents))
     with connected(settings.tracking_uri, writing=True) as store, TemporaryDirectory() as scratch:
         model = find_model(store, settings.model)
-        with open_run(store, settings, facts.run_name(contents), contents.origin) as run:
+        with run_to_log_to(store, settings, facts.run_name(contents), contents.origin) as run:
             notes = _log_numbers(store, run, contents, settings, model)
             uploader = Uploader(store, run, settings.prefix, Path(scratch), workers)
             tables, file_notes = _log_files(uploader, contents)
@@ -97,7 +97,7 @@ def _log_files(uploader: Uploader, contents: Contents) -> tuple[list[str] | None
         uploader.add({name: contents.folder / source for name, source in _COMPARISON_FILES.items()})
         return None, ()
     files = {name: contents.folder / name for name in chosen_files(contents)}
-    tables = write_tables(contents.summary, files, uploader.prefix, uploader.scratch)
+    tables = write_view_tables(contents.summary, files, uploader.prefix, uploader.scratch)
     return list(tables), uploader.replace_all(files | tables)
 
 

@@ -11,7 +11,7 @@ from reporter.tracking.connection import Store, connected
 from reporter.tracking.keys import Values, summary_values
 from reporter.tracking.links import Logged, logged
 from reporter.tracking.models import find_model
-from reporter.tracking.runs import open_run
+from reporter.tracking.runs import run_to_log_to
 
 if TYPE_CHECKING:
     from mlflow.entities import Metric, Run
@@ -21,7 +21,7 @@ def log_summary(summary: Summary, settings: MlflowSettings) -> Logged:
     """Logs a summary's metrics and no files, cheaply enough for every epoch. Raises `LoggingError`."""
     with connected(settings.tracking_uri, writing=True) as store:
         model = find_model(store, settings.model)
-        with open_run(store, settings, summary["name"]) as run:
+        with run_to_log_to(store, settings, summary["name"]) as run:
             metrics = value_metrics(store, run, settings, summary_values(summary), model.metric_fields())
             send(store, run, metrics, tags=settings.tags)
         return logged(store, run, None)

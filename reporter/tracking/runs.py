@@ -54,7 +54,9 @@ def no_such_run(store: Store, run_id: str) -> str:
 
 
 @contextmanager
-def open_run(store: Store, settings: MlflowSettings, name: str, origin: str | None = None) -> Iterator["Run"]:
+def run_to_log_to(
+    store: Store, settings: MlflowSettings, name: str, origin: str | None = None
+) -> Iterator["Run"]:
     """`origin` identifies what is logged: a run that was made for it before is taken up again."""
     if settings.run_id:
         yield _users_run(store, settings.run_id)

@@ -17,7 +17,9 @@ _THUMBNAIL = (686, 348)
 """Twice a cell of the view, which cuts the top and bottom off any taller picture."""
 
 
-def write_tables(summary: Summary, files: Mapping[str, Path], prefix: str, scratch: Path) -> dict[str, Path]:
+def write_view_tables(
+    summary: Summary, files: Mapping[str, Path], prefix: str, scratch: Path
+) -> dict[str, Path]:
     """Given the files to upload by name, writes the tables and their thumbnails, and returns those alike."""
     index = json.loads(files[SHOWCASE_INDEX].read_bytes()) if SHOWCASE_INDEX in files else {}
     (scratch / "thumbnails").mkdir()

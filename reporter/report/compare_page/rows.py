@@ -4,8 +4,8 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from reporter.contrast.bootstrap import Changes, Metrics
 from reporter.contrast.change import Change
-from reporter.contrast.changes import Changes, Metrics
 from reporter.contrast.differences import Differences
 from reporter.explain.words import ERROR_TYPES
 from reporter.numerals import counted

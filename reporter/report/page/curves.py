@@ -4,7 +4,7 @@ import numpy as np
 
 from reporter.boxes.arrays import Floats, mean_of_defined, ratio
 from reporter.explain.analysis import Analysis
-from reporter.explain.timeline import Frames, Timeline
+from reporter.explain.timeline import SequenceCounts, Timeline
 from reporter.match.lanes import IOU_STEPS
 from reporter.measure.calibration import Calibration
 from reporter.measure.evaluation import Evaluation
@@ -73,7 +73,7 @@ def _calibration(calibration: Calibration) -> Chart:
     return Chart("Calibration", "Confidence", "Share that is right", lines)
 
 
-def _along(frames: Frames) -> Chart:
+def _along(frames: SequenceCounts) -> Chart:
     stride = -(-len(frames.numbers) // _MOST_POINTS)
     stretch = np.arange(len(frames.numbers)) // stride
 

@@ -22,7 +22,7 @@ Metrics = Mapping[str, Change]
 
 
 @dataclass(frozen=True)
-class Cause:
+class Shift:
     """Objects whose recall changed by more than the others' did."""
 
     group: Group
@@ -47,7 +47,7 @@ class Changes:
     """Per `ErrorType`."""
     slices: Mapping[tuple[str, str], tuple[int, Change]]
     """Objects and recall, by the condition's key and the slice's label."""
-    causes: Sequence[Cause]
+    causes: Sequence[Shift]
 
 
 def measure_changes(
@@ -100,7 +100,7 @@ def measure_changes(
         np.sign(scores("classes", class_metric)).astype(int),
         [{**row, "ap_gain": Change(was, now)} for row, was, now in gains],
         {key: (len(group.objects), row["recall"]) for (key, group), row in by_slice},
-        [Cause(group, row["recall"], score) for group, row, score in by_cause if score],
+        [Shift(group, row["recall"], score) for group, row, score in by_cause if score],
     )
 
 
