@@ -94,9 +94,11 @@ def _anchored(tree: Tree, folder: Path) -> Tree:
     for key in _PATH_KEYS:
         section, _, name = key.rpartition(".")
         holder = tree.get(section) if section else tree
-        value = holder.get(name) if isinstance(holder, dict) else None
+        if not isinstance(holder, dict):
+            continue
+        value = holder.get(name)
         if isinstance(value, str | os.PathLike) and not (key == "baseline" and is_run_id(str(value))):
-            holder[name] = str((folder / os.path.expanduser(value)).resolve())  # type: ignore[index]  # noqa: PTH111
+            holder[name] = str((folder / os.path.expanduser(value)).resolve())  # noqa: PTH111
     return tree
 
 

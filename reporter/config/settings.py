@@ -156,8 +156,10 @@ def setting_keys(section: type[Section] = Settings) -> list[str]:
     keys = []
     for name, field in section.model_fields.items():
         kind = field.annotation
-        nested = isinstance(kind, type) and issubclass(kind, Section)
-        keys += [f"{name}.{key}" for key in setting_keys(kind)] if nested else [name]  # type: ignore[arg-type]
+        if isinstance(kind, type) and issubclass(kind, Section):
+            keys += [f"{name}.{key}" for key in setting_keys(kind)]
+        else:
+            keys.append(name)
     return keys
 
 

@@ -122,10 +122,10 @@ def _scale(old: Images, rows: Ints, new: Images) -> Floats:
         was_fractional[:, None], 1, old.size[rows]
     )
     unknown = ~np.isfinite(scale).all(axis=1)
-    for row in np.flatnonzero(unknown & (was_fractional != new.fractional))[:1]:
+    if len(mixed := np.flatnonzero(unknown & (was_fractional != new.fractional))):
         raise InputError(
-            f"One run has the boxes of '{new.names[row]}' in pixels and the other as fractions, and neither "
-            "knows its size. Run one of them again with data.images or data.image_size."
+            f"One run has the boxes of '{new.names[mixed[0]]}' in pixels and the other as fractions, and "
+            "neither knows its size. Run one of them again with data.images or data.image_size."
         )
     scale[unknown] = 1
     return scale

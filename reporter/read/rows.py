@@ -67,7 +67,8 @@ class Rows:
         """The row's place and its text."""
         lines = read_bytes(self.folder / self.files[self.file[row]]).splitlines()
         text = b" ".join(lines[self.line[row] - 1].split()).decode(errors="replace")
-        return f"{self.places()(row)}: '{text[:70]}{'...' * (len(text) > 70)}'"
+        shown = text if len(text) <= 70 else f"{text[:70]}..."
+        return f"{self.places()(row)}: '{shown}'"
 
 
 @dataclass(frozen=True)

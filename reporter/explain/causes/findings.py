@@ -224,13 +224,14 @@ def _describe(cause: Cause, clock: Clock | None) -> _Slice:
         level = candidates.bin * (-1.0 if end == "low" and condition.kind != "scale" else 1.0)
     keys = (condition.key, f"{condition.kind} {end}", condition.kind)
     name, remedy = next(_REMEDIES[key] for key in keys if key in _REMEDIES)
-    name += f" in images {phrase}" * (condition.kind == "metadata")
+    if condition.kind == "metadata":
+        name += f" in images {phrase}"
     return _Slice(phrase, "images" if condition.per_image else "", name, remedy, evidence, level)
 
 
 def _some(words: Sequence[str], conjunction: str) -> str:
     more = len(words) - _MOST_NAMED
-    return listed([*words[:_MOST_NAMED], *[f"{more} more"] * (more > 0)], conjunction)
+    return listed([*words[:_MOST_NAMED], f"{more} more"] if more > 0 else words, conjunction)
 
 
 def _commonest_reason(reasons: Ints) -> str:

@@ -66,7 +66,9 @@ def _look_at(folder: Path, files: list[str], found: Survey) -> None:
     def ending_in(*suffixes: str) -> list[Path]:
         return [folder / name for name in files if name.lower().endswith(suffixes)][:_FILES_OPENED]
 
-    found.pictures += [folder] * bool(ending_in(*IMAGE_SUFFIXES)) + ending_in(*VIDEO_SUFFIXES)
+    if ending_in(*IMAGE_SUFFIXES):
+        found.pictures.append(folder)
+    found.pictures += ending_in(*VIDEO_SUFFIXES)
     found.names += [folder / name for name in files if name in NAME_FILES or name.endswith(".names")]
     found.tables += [path for path in ending_in(".csv") if "meta" in path.name.lower()]
     found.truths += [(1, path) for path in ending_in(".data")]

@@ -62,7 +62,8 @@ def _frame(text: str | None, path: Path) -> int:
 def _shapes(element: Element, label: str | None, path: Path, drawing: Drawing) -> Iterator[Shape]:
     degrees = number(element.get("rotation", "0"))
     if (corners := _corners(element, degrees)) is None:
-        drawing.skipped.update([element.tag] * (element.tag != "tag"))
+        if element.tag != "tag":
+            drawing.skipped[element.tag] += 1
         return
     attributes = {(a.get("name") or "").lower(): (a.text or "").lower() for a in element.findall("attribute")}
     score = element.get("score") or attributes.get("score") or attributes.get("confidence")

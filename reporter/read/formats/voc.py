@@ -41,7 +41,8 @@ def read_voc(folder: Path, files: Sequence[str], role: Role, workers: Workers) -
     side = drawing.side(str(folder), "Pascal VOC XML", role)
     above = folder.absolute().parent
     is_apart = folder.absolute().name.lower() in ("annotations", "xmls", "labels")
-    root = next(filter(is_folder, [above / "JPEGImages", *[above / "images"] * is_apart]), folder)
+    homes = ("JPEGImages", "images") if is_apart else ("JPEGImages",)
+    root = next((above / home for home in homes if is_folder(above / home)), folder)
     return replace(side, images=replace(side.images, ids=stated_names, complete=False, root=root))
 
 

@@ -46,7 +46,7 @@ def read_yolo_rows(side: Side, rows: Rows, role: Role) -> Side:
         for kind, marked in kinds.items()
         if marked.any()
     ]
-    words = ("class", *CENTRE, *["confidence"] * scored, *["_"] * bool(has_track.any()))
+    words = ("class", *CENTRE, *(["confidence"] if scored else []), *(["_"] if has_track.any() else []))
     return replace(
         side,
         xywh=xywh,

@@ -104,11 +104,11 @@ def doubts(names: Mapping[int, str], votes: Votes, spelled: Mapping[int, str]) -
 
 def stated(reading: Reading, ids: Mapping[int, int], votes: Votes) -> str:
     named = [id for id in sorted(ids.values()) if reading.names.get(id, str(id)) != str(id)]
-    shown = [f"{id} is '{reading.names[id]}'" for id in named[:3]]
+    meanings = [f"{id} is '{reading.names[id]}'" for id in named]
     agreeing = sum(votes.agreeing({n: reading.names.get(id, "") for n, id in ids.items()}))
     total = votes.counts.total()
     evidence = f"; {agreeing:,} of {counted(total, 'sampled box', 'sampled boxes')} agree" if total else ""
-    instances = f" ({', '.join(shown)}{', ...' * (len(named) > 3)})" if shown else ""
+    instances = f" ({_first(meanings, 3)})" if meanings else ""
     return f"The predictions' class ids are read as {reading.how}{instances}{evidence}."
 
 
@@ -120,7 +120,11 @@ def _mending(ids: Mapping[int, int], votes: Votes) -> dict[str, dict[int, str]]:
 def _proposal(ids: Mapping[int, int], votes: Votes) -> str:
     order = votes.best_order()
     entries = [f"{id}: '{order.get(n, '?')}'" for n, id in sorted(ids.items(), key=lambda item: item[1])]
-    return f"{{{', '.join(entries[:30])}{', ...' * (len(entries) > 30)}}}"
+    return "{" + _first(entries, 30) + "}"
+
+
+def _first(entries: list[str], most: int) -> str:
+    return ", ".join([*entries[:most], "..."] if len(entries) > most else entries)
 
 
 def other_order(predicted: Side, ids: Mapping[int, int], votes: Votes) -> MisreadError:

@@ -55,7 +55,7 @@ def read_metadata(path: Path, names: Sequence[str], frames: Sequence[str] | None
     absent = [name for image, name in enumerate(names) if image not in row_of]
     warning = f"The metadata has no row for {counted(len(absent), 'image')}: {examples(absent)}."
     columns = {heading: values for heading, values in columns.items() if any(values)}
-    return Metadata(columns, [*[warning] * bool(absent), *_nearly_numbers(columns)])
+    return Metadata(columns, [*([warning] if absent else []), *_nearly_numbers(columns)])
 
 
 def _nearly_numbers(columns: dict[str, list[str | None]]) -> Iterator[str]:

@@ -121,7 +121,8 @@ def _with_unlabelled(truth: Side, predicted: Side, index: Ints) -> tuple[Side, I
         sequences = same_sequences(ours, theirs)
         new = new[[ours.sequence[n] in sequences for n in new.tolist()]]
         added = [sequences[ours.sequence[n]] for n in new.tolist()]
-        prefixes = [f"{name}/" * (len(set(theirs.sequence[:: len(images) - 1 or 1])) > 1) for name in added]
+        several = len(set(theirs.sequence)) > 1
+        prefixes = [f"{name}/" if several else "" for name in added]
         names = [f"{prefix}{ours.number[n]:06d}.jpg" for prefix, n in zip(prefixes, new, strict=True)]
         frame = np.concatenate([theirs.number, ours.number[new]])
         images = replace(images, sequence=[*theirs.sequence, *added], frame=frame)
