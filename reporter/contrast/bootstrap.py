@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter.boxes.arrays import Floats, Ints
+from reporter.boxes.dataset import Dataset
 from reporter.contrast.change import Change
 from reporter.contrast.groups import Group, explaining_groups, slice_groups
 from reporter.contrast.intervals import interval, standing_out
@@ -54,30 +55,13 @@ def measure_changes(
     baseline: Judged, candidate: Judged, conditions: Sequence[Condition], workers: Workers
 ) -> Changes:
     dataset = candidate.evaluation.dataset
-    units, objects = units_of(dataset.images), dataset.objects
+    units = units_of(dataset.images)
     slices, causes = slice_groups(dataset, conditions), explaining_groups(dataset, conditions)
     old, new = workers.map(
         lambda run: WeightedRun(run, units, list(slices.values()), causes), (baseline, candidate)
     )
     before, after, samples = old.as_measured(), new.as_measured(), _resample(old, new, units, workers)
-
-    def support(groups: Sequence[Group]) -> Ints:
-        group, rows = members(groups)
-        return units.support(group, objects.image[rows], len(groups))[1]
-
-    images, counted = np.arange(len(dataset.images)), objects.counted
-    whole = units.support(images * 0, images, 1)[1]
-    class_images, class_units = units.support(
-        objects.label[counted], objects.image[counted], len(dataset.classes)
-    )
-    behind = {
-        "overall": whole,
-        "at_best_cut": whole,
-        "errors": whole.repeat(len(ErrorType)),
-        "classes": class_units,
-        "slices": support(list(slices.values())),
-        "causes": support(causes),
-    }
+    class_images, behind = _support(dataset, units, list(slices.values()), causes)
     rows = {section: _section(section, before, after, samples, count) for section, count in behind.items()}
 
     def scores(section: str, metric: str) -> Floats:
@@ -102,6 +86,30 @@ def measure_changes(
         {key: (len(group.objects), row["recall"]) for (key, group), row in by_slice},
         [Shift(group, row["recall"], score) for group, row, score in by_cause if score],
     )
+
+
+def _support(
+    dataset: Dataset, units: Units, slices: Sequence[Group], causes: Sequence[Group]
+) -> tuple[Ints, dict[str, Ints]]:
+    """Each class's number of images, and for each section the units behind its rows."""
+    objects, images = dataset.objects, np.arange(len(dataset.images))
+
+    def of_groups(groups: Sequence[Group]) -> Ints:
+        group, rows = members(groups)
+        return units.support(group, objects.image[rows], len(groups))[1]
+
+    whole, counted = units.support(np.zeros_like(images), images, 1)[1], objects.counted
+    class_images, class_units = units.support(
+        objects.label[counted], objects.image[counted], len(dataset.classes)
+    )
+    return class_images, {
+        "overall": whole,
+        "at_best_cut": whole,
+        "errors": whole.repeat(len(ErrorType)),
+        "classes": class_units,
+        "slices": of_groups(slices),
+        "causes": of_groups(causes),
+    }
 
 
 def _resample(old: WeightedRun, new: WeightedRun, units: Units, workers: Workers) -> Numbers:

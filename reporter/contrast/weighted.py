@@ -31,7 +31,7 @@ class WeightedRun:
     def __init__(self, run: Judged, units: Units, slices: Sequence[Group], causes: Sequence[Group]) -> None:
         self._run, self._units, self._dataset = run, units, run.evaluation.dataset
         verdicts, images = run.evaluation.verdicts, np.arange(len(self._dataset.images))
-        self._images = units.tally(images * 0, images, 1)
+        self._images = units.tally(np.zeros_like(images), images, 1)
         self._counts = [self._count_tallies(each) for each in (verdicts, run.at_best, run.at_class_best)]
         self._errors = self._error_tally()
         self._slices, self._causes = self._recall_tallies(slices), self._recall_tallies(causes)

@@ -6,6 +6,7 @@ from typing import Any
 
 from reporter.contrast.change import Change
 from reporter.contrast.differences import Differences, Untrimmed
+from reporter.contrast.judged import Judged
 from reporter.explain.errors import ErrorType
 from reporter.report.summary import FORMAT, Summary, curve_summary, evaluation_summary
 
@@ -14,12 +15,8 @@ _WHOLE_NUMBERS = ("tp", "fp", "fn", "count")
 
 def compare_summary(differences: Differences) -> Summary:
     """All but the gates, which are judged on this."""
-    changes, moves, old, new = (
-        differences.changes,
-        differences.moves,
-        differences.baseline,
-        differences.candidate,
-    )
+    changes, moves = differences.changes, differences.moves
+    old, new = differences.baseline, differences.candidate
     dataset, direction = new.evaluation.dataset, dict(enumerate(changes.class_direction.tolist()))
     slices: dict[str, Summary] = {}
     for (key, label), (_, recall) in changes.slices.items():
@@ -30,17 +27,8 @@ def compare_summary(differences: Differences) -> Summary:
         "sentence": differences.sentence,
         "reason": differences.reason or None,
         "metric": changes.metric,
-        **{
-            role: {
-                "name": name,
-                "best_confidence": _value(run.best_cut),
-                "curves": curve_summary(run.evaluation),
-            }
-            for role, name, run in (
-                ("baseline", differences.baseline_name, old),
-                ("candidate", differences.candidate_name, new),
-            )
-        },
+        "baseline": _run(differences.baseline_name, old),
+        "candidate": _run(differences.candidate_name, new),
         "counts": {
             "images": len(dataset.images),
             "objects": int(new.evaluation.verdicts.overall.objects),
@@ -74,6 +62,10 @@ def plain_change(baseline: float | None, candidate: float | None) -> Summary:
     """One without an interval."""
     delta = None if baseline is None or candidate is None else candidate - baseline
     return {"baseline": baseline, "candidate": candidate, "delta": delta, "low": None, "high": None}
+
+
+def _run(name: str, run: Judged) -> Summary:
+    return {"name": name, "best_confidence": _value(run.best_cut), "curves": curve_summary(run.evaluation)}
 
 
 def _untrimmed(untrimmed: Untrimmed) -> Summary:

@@ -28,12 +28,22 @@ def label_conditions(dataset: Dataset, workers: Workers) -> list[Condition]:
 
 
 def _box_conditions(dataset: Dataset, workers: Workers) -> Iterator[Condition]:
-    objects, images = dataset.objects, dataset.images
-    if not len(objects):
+    if not len(dataset.objects):
         return
     width, height, relative = sides(dataset)
-    size = np.sqrt(width * height)
-    unit, cuts = ("% of the image", ()) if relative else (" px", _PIXEL_CUTS)
+    size, unit = np.sqrt(width * height), "% of the image" if relative else " px"
+    reach = rounded(float(np.nanmedian(size[:: len(size) // SAMPLE + 1])), 1)
+    images = dataset.images
+    in_box_units = np.where(images.fractional | (not relative), 1, np.sqrt(images.size.prod(axis=1)))
+    own_reach = np.nan_to_num(reach * in_box_units)[dataset.objects.image]
+    covered, neighbours = surroundings(dataset.objects, own_reach, workers)
+    yield from _scale(size, width, height, unit, relative)
+    yield from _cover_shape_and_edge(dataset, covered, width, height)
+    yield from _crowding(dataset, neighbours, f"within {reach * 100 if relative else reach:g}{unit}")
+
+
+def _scale(size: Floats, width: Floats, height: Floats, unit: str, relative: bool) -> Iterator[Condition]:
+    cuts = () if relative else _PIXEL_CUTS
     steps = (0.02, 0.05, 0.1, 0.2, 0.4) if relative else (16, 32, 64, 128, 256)
     yield Condition(
         "size", "scale", "Size", size, steps=steps, unit=unit, low="under {}", high="of {} or more", cuts=cuts
@@ -49,9 +59,10 @@ def _box_conditions(dataset: Dataset, workers: Workers) -> Iterator[Condition]:
             name.replace(" ", "_"), "scale", name.capitalize(), side, unit=unit, low=low, cuts=cuts
         )
 
-    reach = rounded(float(np.nanmedian(size[:: len(size) // SAMPLE + 1])), 1)
-    in_box_units = np.where(images.fractional | (not relative), 1, np.sqrt(images.size.prod(axis=1)))
-    covered, neighbours = surroundings(objects, np.nan_to_num(reach * in_box_units)[objects.image], workers)
+
+def _cover_shape_and_edge(
+    dataset: Dataset, covered: Floats, width: Floats, height: Floats
+) -> Iterator[Condition]:
     yield Condition(
         "occlusion",
         "occlusion",
@@ -66,7 +77,7 @@ def _box_conditions(dataset: Dataset, workers: Workers) -> Iterator[Condition]:
         "shape",
         "angle",
         "Wider or taller than the class's usual",
-        odd_shape(objects.label, width, height),
+        odd_shape(dataset.objects.label, width, height),
         steps=(1.25, 1.5, 2, 3),
         unit=" times",
         high="at least {} as wide or as tall as is usual for their class",
@@ -82,7 +93,10 @@ def _box_conditions(dataset: Dataset, workers: Workers) -> Iterator[Condition]:
         low="within {} from its edge",
         cuts=(0.001, TOUCHING, 0.01, 0.02, 0.05, 0.1),
     )
-    near = f"within {reach * 100 if relative else reach:g}{unit}"
+
+
+def _crowding(dataset: Dataset, neighbours: Floats, near: str) -> Iterator[Condition]:
+    objects, images = dataset.objects, dataset.images
     yield Condition(
         "neighbours",
         "crowding",

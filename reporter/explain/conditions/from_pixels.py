@@ -20,14 +20,14 @@ _DEGREES = tuple(range(5, 90, 5))
 
 
 def pixel_conditions(dataset: Dataset, images: "Looks", objects: "Looks") -> list[Condition]:
-    image = dataset.objects.image
+    conditions = [*_angles(dataset, objects), *_brightness(images, objects), *_blur(dataset, images, objects)]
+    return [each for each in conditions if not np.isnan(each.values).all()]
+
+
+def _angles(dataset: Dataset, objects: "Looks") -> list[Condition]:
     direction = np.where(objects.coherence >= _LEAST_COHERENCE, objects.direction, np.nan)
     slant = _between(direction, 0)
-    measured = ~np.isnan(objects.edge_width)
-    mean_edge_width = ratio(
-        *(np.bincount(image[measured], w, len(dataset.images)) for w in (objects.edge_width[measured], None))
-    )
-    conditions = [
+    return [
         Condition(
             "angle",
             "angle",
@@ -58,6 +58,11 @@ def pixel_conditions(dataset: Dataset, images: "Looks", objects: "Looks") -> lis
             high="tilted {} or more from both the horizontal and the vertical",
             cuts=_DEGREES[:8],
         ),
+    ]
+
+
+def _brightness(images: "Looks", objects: "Looks") -> list[Condition]:
+    return [
         Condition(
             "brightness",
             "brightness",
@@ -77,6 +82,16 @@ def pixel_conditions(dataset: Dataset, images: "Looks", objects: "Looks") -> lis
             low="that are dark (brightness under {} of 255)",
             high="that are bright (brightness {} or more of 255)",
         ),
+    ]
+
+
+def _blur(dataset: Dataset, images: "Looks", objects: "Looks") -> list[Condition]:
+    image = dataset.objects.image
+    measured = ~np.isnan(objects.edge_width)
+    mean_edge_width = ratio(
+        *(np.bincount(image[measured], w, len(dataset.images)) for w in (objects.edge_width[measured], None))
+    )
+    return [
         Condition(
             "blur",
             "blur",
@@ -111,7 +126,6 @@ def pixel_conditions(dataset: Dataset, images: "Looks", objects: "Looks") -> lis
             high="that are blurred (mean edge width {} or more)",
         ),
     ]
-    return [each for each in conditions if not np.isnan(each.values).all()]
 
 
 def _between(first: Floats, second: Floats | float) -> Floats:
