@@ -72,7 +72,7 @@ def suspect_labels(evaluation: Evaluation) -> Suspects:
     features, log_odds = _features(evaluation, rows), np.full(len(rows), -np.inf)
     for chosen in filter(np.any, (missing, misnamed, loose)):
         log_odds[chosen] = _log_odds(features, agrees, chosen)
-    # The plainer the disagreement, the more it counts. These weights were chosen on coco-detr.
+    # The plainer the disagreement, the more it counts. These weights were chosen on DETR's boxes for COCO.
     log_odds[missing] -= 2 * taken.iou[missing]
     log_odds[loose] -= 10 * (own.iou[loose] - 0.4).clip(0)
     log_odds[misnamed] += 4 * (other.iou[misnamed] - 0.8)
