@@ -16,12 +16,14 @@ from reporter.boxes.dataset import Boxes
 from reporter.errors import InputError
 from reporter.workers import Workers
 
-MOST_PAIRS = 20_000_000
+MOST_PAIRS = 10_000_000
 """Beyond twenty overlaps per box. Real scenes have about two per box."""
 
 _WORD = 64
 _CELLS = 32
-_LOOKUPS_PER_CHUNK = 32_768  # keeps a chunk's arrays in the processor's cache
+_LOOKUPS_PER_CHUNK = (
+    65_536  # more would leave the processor's cache, fewer keep threads waiting for each other
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Overlaps:
 
     def take(self, pairs: Ints | Bools) -> Self:
         rows = np.flatnonzero(pairs) if pairs.dtype == bool else pairs
-        return type(self)(self.first[rows], self.second[rows], self.iou[rows])
+        return type(self)(self.first.take(rows), self.second.take(rows), self.iou.take(rows))
 
 
 def intersection(first: Floats, second: Floats) -> Floats:

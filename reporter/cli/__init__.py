@@ -1,5 +1,7 @@
 """The `reporter` command. Each command imports its job late, so that help and mistakes answer at once."""
 
+import atexit
+import gc
 import os
 import signal
 
@@ -31,3 +33,6 @@ def main() -> None:
     os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
     # A cancelled job then tidies up as after Ctrl-C.
     signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Imports make many objects and little garbage: looking for it costs half a second.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)

@@ -85,13 +85,10 @@ class _Seen:
 
 
 def analyse(dataset: Dataset, settings: Settings, workers: Workers) -> Analysis:
-    evaluation = evaluate_dataset(dataset, settings.matching, workers, BACKGROUND_IOU)
     clock = clock_of(dataset.images)
-
-    errors, labelled = workers.both(
-        lambda: type_errors(evaluation), lambda: _read_labels(dataset, clock, workers)
+    (evaluation, errors), (conditions, track) = workers.both(
+        lambda: _find_errors(dataset, settings, workers), lambda: _read_labels(dataset, clock, workers)
     )
-    conditions, track = labelled
     groupings = [dataset.objects.image] if track is None else [dataset.objects.image, track]
     alarms, cuts = alarms_of(evaluation, clock, workers), advise_cuts(evaluation, settings.targets)
     seen = _look_at_pictures(dataset, errors, alarms, workers)
@@ -134,6 +131,11 @@ def analyse(dataset: Dataset, settings: Settings, workers: Workers) -> Analysis:
         saw_pictures=bool(seen.conditions),
         warnings=[*evaluation.warnings, *seen.warnings, *_font_warnings(dataset, settings)],
     )
+
+
+def _find_errors(dataset: Dataset, settings: Settings, workers: Workers) -> tuple[Evaluation, Errors]:
+    evaluation = evaluate_dataset(dataset, settings.matching, workers, BACKGROUND_IOU)
+    return evaluation, type_errors(evaluation)
 
 
 def _read_labels(

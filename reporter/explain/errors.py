@@ -117,8 +117,8 @@ def _merged(evaluation: Evaluation) -> Bools:
     pairs = pairs.take(
         (predictions.label[pairs.first] == objects.label[pairs.second]) & objects.counted[pairs.second]
     )
-    xywh = objects.xywh[pairs.second]
-    covers = intersection(predictions.xywh[pairs.first], xywh) >= _COVERED * xywh[:, 2] * xywh[:, 3]
+    box, xywh = predictions.xywh.take(pairs.first, axis=0), objects.xywh.take(pairs.second, axis=0)
+    covers = intersection(box, xywh) >= _COVERED * xywh[:, 2] * xywh[:, 3]
     pairs = pairs.take(covers | (evaluation.matching.found_object[pairs.first] == pairs.second))
-    _, box, held = np.unique(pairs.first, return_inverse=True, return_counts=True)
-    return np.bincount(pairs.second[held[box] > 1], minlength=len(objects)) > 0
+    shared = np.bincount(pairs.first)[pairs.first] > 1
+    return np.bincount(pairs.second[shared], minlength=len(objects)) > 0

@@ -48,7 +48,8 @@ def _heirs(evaluation: Evaluation, errors: Errors) -> Ints:
     rows = np.flatnonzero((errors.type == ErrorType.WRONG_CLASS) | (errors.type == ErrorType.LOCALIZATION))
     rows = rows[(evaluation.matching.finder == NONE)[errors.target[rows]]]
     rows = rows[np.lexsort((-evaluation.dataset.predictions.confidence[rows], errors.target[rows]))]
-    return rows.compress(is_run_start(errors.target[rows]))
+    heirs: Ints = rows[is_run_start(errors.target[rows])]
+    return heirs
 
 
 def _new_ranks(evaluation: Evaluation, rows: Ints, label: Ints) -> Ints:

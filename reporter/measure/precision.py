@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter.boxes.arrays import Bools, Floats, Ints, count_up, ratio, starts_of
+from reporter.boxes.arrays import Bools, Floats, Ints, ratio
 from reporter.config.settings import Protocol
 from reporter.match.lanes import mask_of
 from reporter.match.matching import Matching
@@ -23,6 +23,23 @@ def levels_reached(recall: Floats) -> Ints:
 
 
 @dataclass(frozen=True)
+class _Peaks:
+    """The true positives after which a class's precision falls, or its curve ends."""
+
+    label: Ints
+    hits: Ints
+    """The class's true positives so far."""
+    envelope: Floats
+    """The best precision at this recall or beyond."""
+
+    def rise(self, totals: Ints) -> Ints:
+        """By how much a running total has risen since the class's previous peak."""
+        risen = totals.copy()
+        risen[1:] -= totals[:-1] * (self.label[1:] == self.label[:-1])
+        return risen
+
+
+@dataclass(frozen=True)
 class Curves:
     """Every class's precision against recall, as its true positives by class and falling confidence."""
 
@@ -33,42 +50,39 @@ class Curves:
     """Per class."""
 
     @cached_property
-    def found(self) -> Ints:
-        """True positives per class."""
-        return np.bincount(self.label, minlength=len(self.objects))
-
-    @cached_property
-    def _hits(self) -> Ints:
-        return count_up(self.found) + 1
-
-    @cached_property
-    def _envelope(self) -> Floats:
-        """The best precision at this recall or beyond."""
-        lift = (len(self.objects) - 1 - self.label) * 2.0  # keeps a running maximum within its class
-        envelope: Floats = np.maximum.accumulate((self._hits / self.counted + lift)[::-1])[::-1] - lift
-        return envelope
+    def _peaks(self) -> _Peaks:
+        starts = np.searchsorted(self.label, np.arange(len(self.objects) + 1))
+        # A true positive right before another has the lower precision and the lower recall.
+        is_peak = np.ones(len(self.label), bool)
+        is_peak[:-1] = self.counted[1:] - self.counted[:-1] != 1
+        is_peak[starts[starts > 0] - 1] = True
+        rows = np.flatnonzero(is_peak)
+        label = self.label[rows]
+        hits = rows + 1 - starts[label]
+        lift = (len(self.objects) - 1 - label) * 2.0  # keeps a running maximum within its class
+        envelope = np.maximum.accumulate((hits / self.counted[rows] + lift)[::-1])[::-1] - lift
+        return _Peaks(label, hits, envelope)
 
     @cached_property
     def _levels(self) -> Ints:
-        """How many recall levels each true positive is the first to reach."""
-        reached = levels_reached(self._hits / self.objects[self.label])
-        levels = reached.copy()
-        levels[1:] -= reached[:-1] * (self._hits[1:] > 1)
-        return levels
+        """How many recall levels each peak is the first to reach."""
+        peaks = self._peaks
+        return peaks.rise(levels_reached(peaks.hits / self.objects[peaks.label]))
 
     def average_precision(self, protocol: Protocol) -> Floats:
         """Per class: COCO's mean over 101 recall levels, or VOC's area under all points."""
-        classes = len(self.objects)
+        peaks = self._peaks
         if protocol == "voc":
-            return ratio(np.bincount(self.label, self._envelope, classes), self.objects)
-        total = np.bincount(self.label, self._envelope * self._levels, classes)
-        return ratio(total, len(RECALL_LEVELS) * (self.objects > 0))
+            widths, whole = peaks.rise(peaks.hits), self.objects
+        else:
+            widths, whole = self._levels, len(RECALL_LEVELS) * (self.objects > 0)
+        return ratio(np.bincount(peaks.label, peaks.envelope * widths, len(self.objects)), whole)
 
     def sampled(self) -> Floats:
         """Precision at `RECALL_LEVELS`, shape (classes, levels). NaN for a class without objects."""
-        precision = np.zeros((len(self.objects), len(RECALL_LEVELS)))
-        reached = np.bincount(self.label, self._levels, len(self.objects))
-        precision[np.arange(len(RECALL_LEVELS)) < reached[:, None]] = np.repeat(self._envelope, self._levels)
+        peaks, precision = self._peaks, np.zeros((len(self.objects), len(RECALL_LEVELS)))
+        reached = np.bincount(peaks.label, self._levels, len(self.objects))
+        precision[np.arange(len(RECALL_LEVELS)) < reached[:, None]] = np.repeat(peaks.envelope, self._levels)
         precision[self.objects == 0] = np.nan
         return precision
 
@@ -91,17 +105,17 @@ def lane_curves(
     spared = (hits | wins.excuses & mask) * chargeable[wins.rank]
     rows = np.flatnonzero((hits | spared) != 0)
     hits, spared = ((bits[rows] >> lanes.start).astype(np.int16) for bits in (hits, spared))
-    rank, label = wins.rank[rows], wins.label[rows]
+    rank, label = wins.rank[rows], wins.label[rows].astype(np.int64)
 
     charged = running_total(chargeable)
     charged = charged[rank + 1] - charged[matching.ranking.class_starts][label]
-    class_starts = starts_of(np.bincount(label, minlength=len(objects)))
+    class_starts = np.searchsorted(label, np.arange(len(objects)))
     for bit in range(len(lanes)):
         hit = hits >> bit & 1
         correction = running_total(hit - (spared >> bit & 1))
         found = np.flatnonzero(hit != 0)
-        found_label = label[found].astype(np.int64)
-        counted = charged[found] + correction[found + 1] - correction[class_starts][found_label]
+        found_label = label[found]
+        counted = charged[found] + correction[1:][found] - correction[class_starts][found_label]
         yield Curves(found_label, counted, objects)
 
 
