@@ -9,7 +9,6 @@ Needs the `bench` extra and the workload tools in ../shared/tools.
 import json
 import os
 import shutil
-import statistics
 import subprocess
 import sys
 import tempfile
@@ -100,7 +99,7 @@ class Bench:
             sorted(each, key=lambda t: t.seconds)[len(each) // 2] for each in zip(*rounds, strict=True)
         ]
         aps = [timing.coco_ap for timing in timings if timing.coco_ap is not None]
-        if aps and statistics.pstdev(aps) > 1e-4:  # YOLO text is rounded, and has no crowds
+        if aps and max(aps) - min(aps) > 1e-3:  # YOLO text is rounded, and has no crowds
             click.echo(f"The two sides give different APs: {aps}", err=True)
         return timings
 
@@ -149,7 +148,7 @@ class Bench:
     def compare(self) -> Iterator[Row]:
         truth, old = self.files("coco")
         new = self.folder / "other.json"
-        # Another seed would change the labels too, so the second run is the first with a tenth dropped.
+        # Another seed would change the labels too, so the second run is the first with every eleventh box dropped.
         new.write_text(json.dumps([row for n, row in enumerate(json.loads(old.read_text())) if n % 11]))
         mine, theirs = self.medians(
             ours("compare", truth, old, new), peer("hotcoco", "compare", truth, old, new), repeats=1

@@ -23,6 +23,5 @@ if __name__ == "__main__":
     summary = JOBS[job](*paths)
     seconds = time.perf_counter() - start
     peak_mb = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
-    print(
-        json.dumps({"seconds": seconds, "peak_mb": peak_mb, "stats": list(summary.get("coco", {}).values())})
-    )
+    stats = [] if job == "compare" else list(summary["coco"].values())
+    print(json.dumps({"seconds": seconds, "peak_mb": peak_mb, "stats": stats}))
