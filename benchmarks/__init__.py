@@ -1,0 +1,1 @@
+"""A regular package, or the stray `benchmarks` that pyarrow 17 installs would hide it."""
