@@ -10,8 +10,13 @@ from reporter.report.summary import FORMAT
 MANIFEST = "manifest.json"
 
 
-class Manifest(msgspec.Struct, frozen=True):
+class _AnyManifest(msgspec.Struct, frozen=True):
+    """All that the manifests of later formats must keep."""
+
     format: int
+
+
+class Manifest(_AnyManifest, frozen=True):
     complete: bool
     """False only while a new report's files are being moved in."""
     files: list[str]
@@ -21,14 +26,17 @@ class Manifest(msgspec.Struct, frozen=True):
 def read_manifest(folder: Path) -> Manifest | None:
     """None if the folder has no manifest of ours."""
     try:
-        manifest = msgspec.json.decode((folder / MANIFEST).read_bytes(), type=Manifest)
-    except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError):
+        content = (folder / MANIFEST).read_bytes()
+        if (format := msgspec.json.decode(content, type=_AnyManifest).format) > FORMAT:
+            raise InputError(
+                f"{folder} is in format {format}, and this release knows formats up to {FORMAT}. "
+                "Upgrade detection-reporter."
+            )
+        manifest = msgspec.json.decode(content, type=Manifest)
+    except (FileNotFoundError, NotADirectoryError, msgspec.DecodeError, UnicodeDecodeError):
         return None
-    if manifest.format > FORMAT:
-        raise InputError(
-            f"{folder} is in format {manifest.format}, and this release knows formats up to {FORMAT}. "
-            "Upgrade detection-reporter."
-        )
+    except OSError as error:
+        raise InputError(f"{folder / MANIFEST}: {error.strerror}. Check the path.") from None
     # Listed files get deleted and uploaded, and a folder may have come from anywhere.
     inside = [name for name in manifest.files if _lies_inside(folder, name)]
     return Manifest(manifest.format, manifest.complete, inside)
@@ -37,6 +45,10 @@ def read_manifest(folder: Path) -> Manifest | None:
 def finished_files(folder: Path) -> list[str]:
     """The files of a finished output folder. Anything else is refused."""
     manifest = read_manifest(folder)
+    if manifest is None and (folder / MANIFEST).exists():
+        raise InputError(
+            f"{folder / MANIFEST} is damaged, or is another program's. Write the report to a new folder."
+        )
     if manifest is None:
         raise InputError(
             f"{folder} is not an output folder: it has no {MANIFEST}. Name one that `reporter run` wrote."

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from reporter.config.secrets import without_secrets
 from reporter.errors import LoggingError, ReporterError
-from reporter.tracking.databases import check_database, is_database, sqlite_uri
+from reporter.tracking.databases import check_database, is_database, quiet_databases, sqlite_uri
 from reporter.tracking.failures import explain, may_pass
 
 if TYPE_CHECKING:
@@ -54,7 +54,7 @@ def connected(tracking_uri: str | None, *, writing: bool) -> Iterator[Store]:
     from mlflow import MlflowClient
 
     uri = _chosen_uri(tracking_uri)
-    with _ONE_AT_A_TIME, environment(_WHILE_CONNECTED | _users_own()):
+    with _ONE_AT_A_TIME, environment(_WHILE_CONNECTED | _users_own()), quiet_databases():
         try:
             if is_database(uri):
                 check_database(uri, ANSWER_SECONDS, writing=writing)

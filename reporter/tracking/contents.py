@@ -26,12 +26,22 @@ class Contents:
     config: dict[str, Any]
     showcase: Showcase | None
 
+    @property
+    def page(self) -> str:
+        return "report.html" if self.summary else "compare.html"
+
 
 def read_contents(folder: Path) -> Contents:
     files = finished_files(folder)
 
-    def parsed(name: str) -> Any:
-        return json.loads((folder / name).read_bytes()) if name in files else {}
+    def parsed(name: str, *keys: str) -> Any:
+        if name not in files:
+            return {}
+        path = folder / name
+        tree = json.loads(path.read_bytes()) if path.suffix == ".json" else read_yaml(path)
+        if not isinstance(tree, dict) or not all(key in tree for key in keys):
+            raise ValueError(f"{name} is not as it was written")
+        return tree
 
     try:
         written = f"{folder.resolve()} {(folder / MANIFEST).stat().st_mtime_ns}"
@@ -39,13 +49,15 @@ def read_contents(folder: Path) -> Contents:
             folder,
             files,
             name_digest(written),
-            parsed("summary.json"),
-            parsed("compare.json"),
-            read_yaml(folder / "config.yaml") if "config.yaml" in files else {},
+            parsed("summary.json", "name", "overall", "coco", "classes"),
+            parsed("compare.json", "overall", "objects", "sentence"),
+            parsed("config.yaml"),
             read_showcase(folder) if SHOWCASE in files else None,
         )
     except (OSError, ValueError) as error:
         raise InputError(f"{folder} is damaged: {error}. Write the report again.") from None
     if not contents.summary and not contents.comparison:
         raise InputError(f"{folder} holds no summary.json or compare.json. Write the report again.")
+    if not (folder / contents.page).is_file():
+        raise InputError(f"{folder} is damaged: {contents.page} is missing. Write the report again.")
     return contents

@@ -3,8 +3,9 @@
 import logging
 import shutil
 import threading
+from collections.abc import Iterator
 from concurrent.futures import Future
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -60,28 +61,34 @@ def _try(uri: str, lock: bool, outcome: Future[None]) -> None:
 
 def _create(file: Path) -> None:
     """Creating takes dozens of migrations, and a store that is met or left halfway through is unusable."""
+    from mlflow import MlflowClient
+
     file.parent.mkdir(parents=True, exist_ok=True)
     lock, draft = (file.with_name(f".{file.name}.{ending}") for ending in ("lock", "new"))
     try:
         with FileLock(lock), TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
             if not file.exists():
-                _migrate(Path(scratch, file.name))
-                shutil.copyfile(Path(scratch, file.name), draft)  # Windows cannot move the open file
-                draft.replace(file)
+                MlflowClient(sqlite_uri(Path(scratch, file.name)))
+                try:
+                    shutil.copyfile(Path(scratch, file.name), draft)  # Windows cannot move the open file
+                    draft.replace(file)
+                finally:
+                    draft.unlink(missing_ok=True)
     finally:
         with suppress(OSError):
             lock.unlink()
 
 
-def _migrate(file: Path) -> None:
-    from mlflow import MlflowClient
+@contextmanager
+def quiet_databases() -> Iterator[None]:
+    """MLflow narrates its migrations, and prints the traceback of an error that it also raises."""
 
-    def is_a_problem(record: logging.LogRecord) -> bool:
-        return record.levelno >= logging.WARNING
+    def is_a_warning(record: logging.LogRecord) -> bool:
+        return record.levelno == logging.WARNING
 
     narrator = logging.getLogger("mlflow.store.db.utils")
-    narrator.addFilter(is_a_problem)
+    narrator.addFilter(is_a_warning)
     try:
-        MlflowClient(sqlite_uri(file))
+        yield
     finally:
-        narrator.removeFilter(is_a_problem)
+        narrator.removeFilter(is_a_warning)

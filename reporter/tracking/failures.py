@@ -37,11 +37,18 @@ def explain(error: Exception, uri: str) -> str:
     if _caused_by(error, TimeoutError):
         cure = ", or give it more seconds with MLFLOW_HTTP_REQUEST_TIMEOUT" if uri.startswith("http") else ""
         return f"{store} did not answer in time. Check that it is running and not overloaded{cure}."
+    if isinstance(error, OSError) and error.filename:
+        return (
+            f"{store} cannot use {error.filename2 or error.filename}: {error.strerror}. "
+            "Mend that, or set mlflow.tracking_uri to another store."
+        )
     if _caused_by(error, ConnectionError):
         return f"{store} cannot be reached. Check the address, and that the server is running."
     # Of a failed request, the innermost error is the plain one: an unknown host, a bad certificate.
     cause = _causes(error)[-1] if str(error).startswith("API request") else error
-    words = _without_credentials(str(getattr(cause, "orig", cause)) or type(cause).__name__, uri)
+    # Of a database's error, the driver's own: the others quote the SQL.
+    cause = next(filter(None, (getattr(each, "orig", None) for each in _causes(error))), cause)
+    words = _without_credentials(str(cause) or type(cause).__name__, uri)
     return f"{store} failed: {textwrap.shorten(words, 400).rstrip('.')}."
 
 

@@ -6,6 +6,7 @@ from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from reporter.config.settings import MlflowSettings
+from reporter.config.shell import command_line
 from reporter.report.showcase import SHOWCASE_INDEX, ValidationSet
 from reporter.tracking import facts
 from reporter.tracking.artifacts import Uploader
@@ -36,8 +37,16 @@ _COMPARISON_FILES = {
 
 def log_folder(folder: Path, settings: MlflowSettings, workers: Workers) -> Logged:
     """Raises `LoggingError`, or `InputError` if the folder is not a finished one."""
-    contents = read_contents(folder)
-    page = artifact_path(settings.prefix, _page(contents))
+    try:
+        return _log_contents(read_contents(folder), settings, workers)
+    except KeyboardInterrupt as stop:
+        later = command_line("reporter", "log", str(folder))
+        stop.add_note(f"The report is written. Send it later with: {later}")
+        raise
+
+
+def _log_contents(contents: Contents, settings: MlflowSettings, workers: Workers) -> Logged:
+    page = artifact_path(settings.prefix, contents.page)
     with connected(settings.tracking_uri, writing=True) as store, TemporaryDirectory() as scratch:
         model = find_model(store, settings.model)
         with run_to_log_to(store, settings, facts.run_name(contents), contents.origin) as run:
@@ -47,10 +56,6 @@ def log_folder(folder: Path, settings: MlflowSettings, workers: Workers) -> Logg
             _point_to_files(store, run, contents, settings.prefix, tables)
             _attach(uploader, contents, model)
         return logged(store, run, page, notes + file_notes, pictures=SHOWCASE_INDEX in contents.files)
-
-
-def _page(contents: Contents) -> str:
-    return "report.html" if contents.summary else "compare.html"
 
 
 def _log_numbers(
@@ -112,7 +117,7 @@ def _point_to_files(
 
 
 def _attach(uploader: Uploader, contents: Contents, model: Model) -> None:
-    client, page = uploader.store.client, _page(contents)
+    client, page = uploader.store.client, contents.page
     if model.logged_id:
         report = uploader.named_for_upload(page, contents.folder / page)
         client.log_model_artifact(model.logged_id, str(report))
@@ -123,6 +128,6 @@ def _attach(uploader: Uploader, contents: Contents, model: Model) -> None:
 
 def _description(before: str | None, run: "Run", contents: Contents, prefix: str) -> str:
     subject, title = (prefix, "report") if contents.summary else (f"{prefix}/compare", "comparison")
-    link = run_link(run, artifact_path(prefix, _page(contents)))
+    link = run_link(run, artifact_path(prefix, contents.page))
     headline, points = facts.headline(contents), facts.top_points(contents)
     return described(before, subject, f"Open the {prefix} {title}", link, headline, points)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
+from reporter.errors import InputError
 from reporter.report.showcase import SHOWCASE_INDEX
 from reporter.report.summary import Summary
 from reporter.tracking.selection import artifact_path
@@ -56,6 +57,10 @@ def _write_thumbnail(source: Path, target: Path) -> None:
     from PIL import ImageOps
     from PIL.JpegImagePlugin import JpegImageFile
 
-    with JpegImageFile(source) as picture:
+    try:
+        picture = JpegImageFile(source)
+    except SyntaxError:  # Pillow's word for a file of another kind
+        raise InputError(f"{source} is damaged. Delete it, or write the report again.") from None
+    with picture:
         picture.draft("RGB", _THUMBNAIL)
         ImageOps.pad(picture, _THUMBNAIL, color="#202020").save(target, quality=85)

@@ -103,10 +103,22 @@ def test_a_manifest_cannot_make_us_delete_outside_the_folder():
 
 
 @pytest.mark.parametrize(
-    ("change", "message"), [({"format": 2}, "Upgrade"), ({"complete": False}, "half written")]
+    ("change", "message"),
+    [
+        ({"format": 2}, "Upgrade"),
+        ({"format": 2, "files": {"report.html": 3}}, "Upgrade"),
+        ({"complete": False}, "half written"),
+        ({"files": None}, "is damaged"),
+    ],
 )
-def test_a_newer_or_half_written_folder_is_refused(change, message):
+def test_a_newer_damaged_or_half_written_folder_is_refused(change, message):
     manifest = save({"report.html": "old"}) / "manifest.json"
     manifest.write_text(json.dumps(json.loads(manifest.read_text()) | change))
     with pytest.raises(InputError, match=message):
+        finished_files(OUT)
+
+
+def test_a_manifest_that_cannot_be_read_is_named():
+    (OUT / "manifest.json").mkdir(parents=True)
+    with pytest.raises(InputError, match=r"manifest\.json: "):
         finished_files(OUT)

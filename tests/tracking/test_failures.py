@@ -1,7 +1,9 @@
+import errno
 import os
 import sqlite3
 import traceback
 from contextlib import closing
+from pathlib import Path
 
 import pytest
 
@@ -158,3 +160,40 @@ def test_fetching_creates_no_store(tmp_path):
     with pytest.raises(InputError, match="no MLflow store"):
         fetch_run("0" * 32, MlflowSettings(), tmp_path / "back")
     assert not list(tmp_path.iterdir())
+
+
+def test_a_database_that_takes_no_more_is_told_in_one_line(folder, capfd):
+    log_folder(folder, MlflowSettings(), Workers())
+    with closing(sqlite3.connect("mlflow.db")) as database:
+        database.execute("CREATE TRIGGER refuse BEFORE INSERT ON runs BEGIN SELECT no_room(); END")
+    with pytest.raises(LoggingError, match=r"failed: no such function: no_room\.$"):
+        log_folder(folder, MlflowSettings(prefix="again"), Workers())
+    assert "Traceback" not in capfd.readouterr().err
+
+
+def test_a_full_disk_leaves_no_part_of_a_new_store(folder, monkeypatch):
+    def fill(source, target):
+        target.write_bytes(b"SQLite")
+        raise OSError(errno.ENOSPC, "No space left", str(target))
+
+    monkeypatch.setattr("shutil.copyfile", fill)
+    assert "No space left. Mend that" in failure(folder, "sqlite:///store/mlflow.db")
+    assert not list(Path("store").iterdir())
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [
+        ("summary.json", "[1]"),
+        ("summary.json", '{"name": "x"}'),
+        ("config.yaml", ""),
+        ("report.html", None),
+        ("showcase/x.jpg", ""),
+    ],
+)
+def test_a_damaged_folder_is_not_blamed_on_mlflow(tracker, folder, name, content):
+    (folder / name).unlink()
+    if content is not None:
+        (folder / name).write_text(content)
+    with pytest.raises(InputError, match="is damaged"):
+        tracker.log(folder)
