@@ -1,7 +1,11 @@
 """The errors that users can mend, and the helpers that word them."""
 
 import difflib
+import re
+import sys
 from collections.abc import Iterable
+
+_UNDECODED = re.compile("[\ud800-\udfff]")
 
 
 class ReporterError(Exception):
@@ -34,3 +38,11 @@ def examples(names: Iterable[object], most: int = 3) -> str:
     quoted = [f"'{name}'" for name in names]
     rest = f" and {len(quoted) - most:,} more" if len(quoted) > most else ""
     return (", ".join(quoted[:most]) or "none") + rest
+
+
+def require_text(names: Iterable[str]) -> None:
+    """A name from the system may hold bytes that are no letters, which no report or table can store."""
+    if name := next(filter(_UNDECODED.search, names), None):
+        encoding = sys.getfilesystemencoding().upper()
+        cure = "Rename it in UTF-8" if encoding == "UTF-8" else "Set the environment variable PYTHONUTF8=1"
+        raise InputError(f"'{_UNDECODED.sub('?', name)}' is not valid {encoding} text. {cure}.")

@@ -3,14 +3,13 @@
 import atexit
 import gc
 import os
-import signal
 
 import click
 
 from reporter.cli.check import check
 from reporter.cli.compare import compare
 from reporter.cli.demo import demo
-from reporter.cli.exits import Commands
+from reporter.cli.exits import Commands, tidy_up_on_signals
 from reporter.cli.init import init
 from reporter.cli.log import log
 from reporter.cli.run import run
@@ -31,8 +30,7 @@ def main() -> None:
     """
     # The command talks to nothing but the user's own tracking server.
     os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
-    # A cancelled job then tidies up as after Ctrl-C.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    tidy_up_on_signals()
     # Imports make many objects and little garbage: looking for it costs half a second.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

@@ -1,11 +1,20 @@
 """Turns failures into one message and an exit status."""
 
+import os
+import signal
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from enum import IntEnum
-from typing import Any
+from pathlib import Path
+from typing import Any, TextIO
 
 import click
 
 from reporter.errors import LoggingError, ReporterError
+
+_TIDYING_SECONDS = 3
 
 
 class Exit(IntEnum):
@@ -27,8 +36,37 @@ def printable(text: str) -> str:
     return text.translate({code: "?" for code in (*range(32), *range(127, 160)) if code != ord("\n")})
 
 
+@contextmanager
+def printing_to(stream: TextIO) -> Iterator[None]:
+    """A closed pipe or a full disk costs the remaining lines, but must not hide the exit status."""
+    try:
+        yield
+    except OSError as error:
+        with Path(os.devnull).open("wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+        if not isinstance(error, BrokenPipeError):
+            complain(f"Cannot print: {error.strerror}.")
+
+
 def complain(message: object) -> None:
-    click.echo(f"{click.style('Error:', fg='red', bold=True)} {printable(str(message))}", err=True)
+    with printing_to(sys.stderr):
+        click.echo(f"{click.style('Error:', fg='red', bold=True)} {printable(str(message))}", err=True)
+
+
+def tidy_up_on_signals() -> None:
+    """A cancelled job and a closed terminal end as Ctrl-C does."""
+    deaf_until = 0.0
+
+    def interrupt(*_: object) -> None:
+        # Wrappers pass on a signal that we got too, and the second would cut the tidying short.
+        nonlocal deaf_until
+        if time.monotonic() >= deaf_until:
+            deaf_until = time.monotonic() + _TIDYING_SECONDS
+            raise KeyboardInterrupt
+
+    for each in signal.Signals:
+        if each.name in ("SIGINT", "SIGTERM", "SIGHUP") and signal.getsignal(each) != signal.SIG_IGN:
+            signal.signal(each, interrupt)
 
 
 class Commands(click.Group):
@@ -41,6 +79,14 @@ class Commands(click.Group):
         except ReporterError as error:
             complain(error)
             ctx.exit(Exit.NOT_LOGGED if isinstance(error, LoggingError) else Exit.BAD_INPUT)
-        except KeyboardInterrupt:
-            click.echo("\nInterrupted. Earlier reports are unchanged.", err=True)
+        except OSError as error:
+            complain(f"{error.filename}: {error.strerror}." if error.filename else error)
+            ctx.exit(Exit.BAD_INPUT)
+        except MemoryError:
+            complain("The memory ran out. Allow more, set workers=1, or split the data set.")
+            ctx.exit(Exit.BAD_INPUT)
+        except KeyboardInterrupt as stop:
+            state = getattr(stop, "__notes__", ["No report is left half written."])
+            with printing_to(sys.stderr):
+                click.echo(printable(" ".join(["\nInterrupted.", *state])), err=True)
             ctx.exit(Exit.INTERRUPTED)

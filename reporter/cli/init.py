@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from reporter.cli.arguments import DEFAULT_CONFIG
-from reporter.errors import OutputError
+from reporter.errors import OutputError, require_text
 
 if TYPE_CHECKING:
     from reporter.boxes.dataset import Dataset
@@ -42,6 +43,7 @@ def init(path: Path) -> None:
     with workers_with_bars(Settings()) as workers:
         found = discover(path, workers)
         text = "\n".join([*_data_lines(found), *_matching_lines(found.dataset, workers), ""])
+    require_text(text.splitlines())
     file = _write_new(text)
     say(text)
     for reason in found.passed_over:
@@ -105,12 +107,14 @@ def _write_new(text: str) -> Path:
     for number in count(1):
         file = DEFAULT_CONFIG if number == 1 else DEFAULT_CONFIG.with_stem(f"{DEFAULT_CONFIG.stem}-{number}")
         try:
-            with file.open("x", encoding="utf-8") as stream:
-                stream.write(text)
+            file.touch(exist_ok=False)
+            file.write_text(text, encoding="utf-8")
             break
         except FileExistsError:
             continue
         except OSError as error:
+            with suppress(OSError):
+                file.unlink()  # an empty one would be read by the next `reporter run`
             raise OutputError(
                 f"{file}: {error.strerror}. Run this in a folder that you can write to."
             ) from None

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from rich.console import Console
+from rich.console import Console, RenderableType
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextColumn, TimeRemainingColumn
 from rich.table import Column, Table
 from rich.text import Text
 
-from reporter.cli.exits import printable
+from reporter.cli.exits import printable, printing_to
 from reporter.config.settings import Settings
 from reporter.workers import Workers
 
@@ -19,7 +19,7 @@ _LINE = 100
 
 def say(text: str = "", style: str = "") -> None:
     """Prints text as it is: no markup is read in it, and a long path or link stays on one line."""
-    Console(soft_wrap=True).print(_literal(text, style))
+    _print(_literal(text, style), soft_wrap=True)
 
 
 def say_item(mark: str, text: str, style: str = "") -> None:
@@ -29,7 +29,17 @@ def say_item(mark: str, text: str, style: str = "") -> None:
         return
     row = Table.grid(Column(no_wrap=True), Column(overflow="fold", max_width=_LINE), padding=(0, 1))
     row.add_row(_literal(mark, style), _literal(text, style))
-    Console().print(row)
+    _print(row, soft_wrap=False)
+
+
+class _Console(Console):
+    def on_broken_pipe(self) -> None:
+        raise BrokenPipeError  # Rich would exit with a status of its own
+
+
+def _print(content: RenderableType, *, soft_wrap: bool) -> None:
+    with printing_to(sys.stdout):
+        _Console(soft_wrap=soft_wrap).print(content)
 
 
 def _literal(text: str, style: str) -> Text:

@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 from reporter.config.secrets import without_secrets
 from reporter.config.settings import ClassSettings, GateSettings, Settings
 from reporter.config.yaml_text import parse_yaml, read_yaml
-from reporter.errors import InputError
+from reporter.errors import InputError, require_text
 
 Tree = dict[str, Any]
 
@@ -51,10 +51,20 @@ def load_settings(
         tree = _anchored(content, path.parent)
     for override in overrides:
         tree = _merged(tree, _anchored(_override_tree(override), Path.cwd()))
+    require_text(map(without_secrets, _texts(tree)))
     try:
         return Settings.model_validate(tree)
     except ValidationError as error:
         raise InputError(origin + _explain(error)) from None
+
+
+def _texts(tree: Tree) -> Iterator[str]:
+    for key, value in tree.items():
+        yield str(key)
+        if isinstance(value, dict):
+            yield from _texts(value)
+        elif isinstance(value, str):
+            yield value
 
 
 def _merged(base: Tree, update: Mapping[Any, Any]) -> Tree:

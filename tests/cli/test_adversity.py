@@ -1,0 +1,104 @@
+"""The command on a machine that does not play along."""
+
+import errno
+import json
+import os
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from click.testing import CliRunner
+
+from reporter.cli import main
+from reporter.cli.exits import tidy_up_on_signals
+from tests.scenes import as_coco, random_dataset
+
+RUN = ["run", "data.ground_truth=truth.json", "data.predictions=model.json", "mlflow.enabled=false"]
+ASCII_LOCALE = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0"}
+
+
+@pytest.fixture(autouse=True)
+def inputs(own_working_folder):
+    truth, predicted = as_coco(random_dataset(1, images=5))
+    truth["categories"][0]["name"] = "货船"
+    truth["images"][0]["file_name"] = "港 口.jpg"
+    Path("truth.json").write_text(json.dumps(truth))
+    Path("model.json").write_text(json.dumps(predicted))
+
+
+def invoke(*arguments):
+    return CliRunner().invoke(main, arguments, catch_exceptions=False)
+
+
+def command(*arguments, **options):
+    strict = ["-X", "warn_default_encoding", "-W", "error::EncodingWarning:reporter"]
+    return subprocess.run(
+        [sys.executable, *strict, "-m", "reporter", *arguments], stderr=subprocess.PIPE, **options
+    )
+
+
+def test_a_closed_pipe_does_not_hide_a_failed_gate():
+    reader, writer = os.pipe()
+    os.close(reader)
+    done = command(*RUN, "gates.overall.recall.min=0.99", stdout=writer)
+    os.close(writer)
+    assert (done.returncode, b"Error" in done.stderr) == (4, False)
+
+
+def test_chinese_names_need_no_utf8_locale():
+    done = command(*RUN, stdout=subprocess.PIPE, env=os.environ | ASCII_LOCALE)
+    assert done.returncode == 0, done.stderr
+    assert "货船" in Path("reports/model/report.txt").read_text("utf-8")
+
+
+@pytest.mark.parametrize("setting", ["data.predictions=caf\udce9.json", "mlflow.tags.place=caf\udce9"])
+def test_a_setting_that_is_no_text_is_refused(setting):
+    result = invoke(*RUN, setting)
+    assert result.exit_code == 2
+    assert "caf?" in result.stderr
+    assert "is not valid" in result.stderr
+
+
+@pytest.mark.parametrize(
+    ("failure", "message"),
+    [(MemoryError(), "memory ran out"), (OSError(errno.EIO, "Broken disk", "a.json"), "a.json: Broken disk")],
+)
+def test_a_failing_machine_gets_a_message(failure, message, monkeypatch):
+    def fail(*arguments):
+        raise failure
+
+    monkeypatch.setattr("reporter.api.pipeline.run_job", fail)
+    result = invoke(*RUN)
+    assert result.exit_code == 2
+    assert message in result.stderr
+
+
+def test_init_on_a_full_disk_leaves_no_empty_configuration(monkeypatch):
+    def full(*arguments, **options):
+        raise OSError(errno.ENOSPC, "No space left")
+
+    monkeypatch.setattr(Path, "write_text", full)
+    assert "No space left" in invoke("init").stderr
+    assert not Path("reporter.yaml").exists()
+
+
+def test_ctrl_c_while_logging_says_that_the_report_is_written(monkeypatch):
+    def interrupt(*arguments):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr("reporter.tracking.folder._log_contents", interrupt)
+    result = invoke(*RUN, "mlflow.enabled=true")
+    assert result.exit_code == 130
+    assert "The report is written. Send it later with: reporter log" in result.stderr
+
+
+def test_a_signal_that_comes_twice_interrupts_once():
+    tidy_up_on_signals()
+    with pytest.raises(KeyboardInterrupt):
+        signal.raise_signal(signal.SIGTERM)
+    try:
+        signal.raise_signal(signal.SIGTERM)
+    except KeyboardInterrupt:
+        pytest.fail("the second signal would cut the tidying short")
