@@ -14,7 +14,8 @@ from reporter.read import read_dataset
 from reporter.report.contents import Report
 from reporter.report.diagnosis_summary import diagnosis_summary
 from reporter.report.folder import output_folder
-from reporter.tracking.folder import Logged, log_folder
+from reporter.tracking.folder import log_folder
+from reporter.tracking.links import Logged
 from reporter.workers import Workers
 
 
@@ -27,21 +28,23 @@ class Finished:
 
 
 def run_job(settings: Settings, workers: Workers) -> Finished:
-    from reporter.report.write import (
-        write_report,
-    )  # brings OpenCV and Jinja2, which numbers alone do not need
+    # It brings OpenCV and Jinja2, which numbers alone do not need.
+    from reporter.report.write import write_report
 
     refuse_to_replace_baseline(settings.output, settings.baseline)
     check_baseline(settings)
     report = build_report(read_dataset(settings.data, workers), settings, workers)
-    with output_folder(
-        settings.output, report.name, partial(write_report, report, workers=workers)
-    ) as folder:
-        try:
-            logged = log_folder(folder, settings.mlflow, workers) if settings.mlflow.enabled else None
-        except LoggingError as error:
-            return Finished(report, folder, error)
-    return Finished(report, folder, logged)
+    write = partial(write_report, report, workers=workers)
+    with output_folder(settings.output, report.name, write) as folder:
+        return Finished(report, folder, try_logging(folder, settings, workers))
+
+
+def try_logging(folder: Path, settings: Settings, workers: Workers) -> Logged | LoggingError | None:
+    """A failure is returned, since the folder is whole and its results are still to be shown."""
+    try:
+        return log_folder(folder, settings.mlflow, workers) if settings.mlflow.enabled else None
+    except LoggingError as error:
+        return error
 
 
 def build_report(dataset: Dataset, settings: Settings, workers: Workers) -> Report:

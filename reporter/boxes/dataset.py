@@ -90,6 +90,23 @@ class Images:
     def __len__(self) -> int:
         return len(self.names)
 
+    def take(self, rows: Ints) -> Self:
+        listed = rows.tolist()
+        return replace(
+            self,
+            names=[self.names[row] for row in listed],
+            size=self.size[rows],
+            fractional=self.fractional[rows],
+            sequence=None if self.sequence is None else [self.sequence[row] for row in listed],
+            frame=None if self.frame is None else self.frame[rows],
+            metadata={column: [cells[row] for row in listed] for column, cells in self.metadata.items()},
+        )
+
+    @cached_property
+    def extents(self) -> Floats:
+        """Width and height in the units of each image's boxes: 1 for fractions, NaN where unknown."""
+        return np.where(self.fractional[:, None], 1.0, self.size)
+
 
 @dataclass(frozen=True)
 class Coverage:

@@ -33,20 +33,15 @@ def compare(baseline: str, candidate: str, overrides: tuple[str, ...]) -> None:
         )
 
     from reporter.api.comparing import compare_sources, comparison_folder
+    from reporter.api.pipeline import try_logging
     from reporter.cli.outcome import show_logging, show_verdicts
     from reporter.cli.terminal import say, shown, workers_with_bars
     from reporter.report.compare_text import figures_text, moves_sentence
-    from reporter.tracking.folder import log_folder
-    from reporter.tracking.links import Logged
 
-    logged: Logged | LoggingError | None
     with workers_with_bars(settings) as workers:
         comparison = compare_sources(baseline, candidate, settings, workers)
         with comparison_folder(comparison, settings, workers) as folder:
-            try:
-                logged = log_folder(folder, settings.mlflow, workers) if settings.mlflow.enabled else None
-            except LoggingError as error:
-                logged = error
+            logged = try_logging(folder, settings, workers)
     say(figures_text(comparison))
     say(f"\n  {moves_sentence(comparison)}")
     show_verdicts(comparison, comparison.gates)

@@ -81,16 +81,7 @@ def _on_images(dataset: Dataset, rows: Ints) -> Dataset:
     if coverage is not None:
         image = _places(rows, count)[coverage.image]
         coverage = Coverage(image[image != NONE], coverage.label[image != NONE])
-    listed_rows = rows.tolist()
-    chosen = replace(
-        images,
-        names=[images.names[row] for row in listed_rows],
-        size=images.size[rows],
-        fractional=images.fractional[rows],
-        sequence=None if images.sequence is None else [images.sequence[row] for row in listed_rows],
-        frame=None if images.frame is None else images.frame[rows],
-        metadata={column: [cells[row] for row in listed_rows] for column, cells in images.metadata.items()},
-    )
+    chosen = images.take(rows)
     objects, predictions = (
         _renumbered(dataset.objects, rows, count),
         _renumbered(dataset.predictions, rows, count),

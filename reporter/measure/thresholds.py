@@ -33,7 +33,8 @@ def confidence_cuts(settings: MatchingSettings, classes: Sequence[str], sweep: C
 
 
 def _per_class(settings: MatchingSettings, classes: Sequence[str]) -> list[ClassSettings]:
-    for name in settings.per_class.keys() - set(classes):
+    if unknown := settings.per_class.keys() - set(classes):
+        name = min(unknown)
         raise InputError(f"matching.per_class: the data has no class '{name}'. {suggest(name, classes)}")
     inherited = ClassSettings()
     return [settings.per_class.get(name, inherited) for name in classes]

@@ -10,7 +10,7 @@ import numpy as np
 from reporter.boxes.arrays import Bools, Floats, ratio
 from reporter.boxes.dataset import Boxes, Images
 from reporter.pictures.encode import Picture, shrink
-from reporter.pictures.source import extents, map_pictures, onto_picture
+from reporter.pictures.source import map_pictures, onto_picture
 from reporter.workers import Workers
 
 _SHORTEST_WORKING_SIDE, _LONGEST_WORKING_SIDE = 256, 1024
@@ -51,7 +51,7 @@ class Features:
 
 def measure_pictures(images: Images, box_sets: list[Boxes], workers: Workers) -> Features:
     """The working size follows the first set: small boxes need more pixels."""
-    side, sizes = _working_side(images, box_sets[0]), extents(images)
+    side, sizes = _working_side(images, box_sets[0]), images.extents
     image = np.concatenate([boxes.image for boxes in box_sets])
     order = np.argsort(image, kind="stable")
     corners = np.concatenate([boxes.corners() for boxes in box_sets])[order]
@@ -76,7 +76,7 @@ def _working_side(images: Images, boxes: Boxes) -> int:
     if np.isnan(longest).all():
         return 2 * _SHORTEST_WORKING_SIDE
     side = float(np.nanmedian(longest))
-    shares = np.sqrt(boxes.xywh[:, 2] * boxes.xywh[:, 3]) / extents(images).max(axis=1)[boxes.image]
+    shares = np.sqrt(boxes.xywh[:, 2] * boxes.xywh[:, 3]) / images.extents.max(axis=1)[boxes.image]
     share = 1 if np.isnan(shares).all() else np.nanmedian(shares)
     while side > _LONGEST_WORKING_SIDE or (
         side / 2 >= _SHORTEST_WORKING_SIDE and share * side / 2 >= _TYPICAL_BOX_PIXELS

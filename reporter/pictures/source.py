@@ -55,7 +55,7 @@ def map_pictures(
         results = _map_frames(images, images.root, tasks, work, workers, grey)
     else:
         # Boxes in pixels of an unknown size can be placed only on the picture at full size.
-        reducible = ~np.isnan(extents(images)[:, 0])
+        reducible = ~np.isnan(images.extents[:, 0])
         files = (
             _File(image, images.names[image], longest_side if reducible[image] else None, payload)
             for image, payload in tasks
@@ -66,13 +66,8 @@ def map_pictures(
         yield result
 
 
-def extents(images: Images) -> Floats:
-    """Each image's width and height in the units of its boxes: 1 for fractions, NaN where unknown."""
-    return np.where(images.fractional[:, None], 1.0, images.size)
-
-
 def onto_picture(boxes: Floats, extent: Floats, picture: Picture) -> Floats:
-    """Corners or xywh in the pixels of `picture`, whatever its size, given its row of `extents`."""
+    """Corners or xywh in the pixels of `picture`, whatever its size, given its row of `Images.extents`."""
     width, height = extent
     if not (width > 0 and height > 0):
         return boxes

@@ -11,7 +11,7 @@ import numpy as np
 
 from reporter.boxes.arrays import Bools
 from reporter.errors import InputError
-from reporter.numerals import counted as counted
+from reporter.numerals import counted
 from reporter.read import limits
 
 _ROWS_SHOWN = 5

@@ -17,7 +17,7 @@ from reporter.measure.evaluation import Evaluation
 from reporter.pictures.encode import Picture, jpeg
 from reporter.pictures.lettering import Lettering, letter_class
 from reporter.pictures.overlay import Mark, Marks, draw_overlay
-from reporter.pictures.source import extents, map_pictures, onto_picture
+from reporter.pictures.source import map_pictures, onto_picture
 from reporter.report.contents import Report
 from reporter.report.overlay_names import name_digest, overlay_paths
 from reporter.report.showcase import SHOWCASE_INDEX
@@ -27,12 +27,6 @@ _SHOWCASE_IMAGES = 16
 _MOST_IN_FULL_COLOUR = 1000  # it takes half as long again to encode, which only a large set notices
 _MARKS = np.zeros(len(Status), np.int8)
 _MARKS[[Status[mark.name] for mark in Mark]] = list(Mark)
-
-
-@dataclass(frozen=True)
-class Overlays:
-    files: Mapping[int, str]
-    """Per image in overlays/, its path from the output folder, with '/'."""
 
 
 @dataclass(frozen=True)
@@ -46,11 +40,11 @@ class _Drawn:
     confidence: Floats
 
 
-def write_overlays(report: Report, shown: Iterable[int], folder: Path, workers: Workers) -> Overlays:
-    """`shown` are the images that the report shows. `folder` is new, and holds nothing of the user's."""
+def write_overlays(report: Report, shown: Iterable[int], folder: Path, workers: Workers) -> dict[int, str]:
+    """Returns the path of each image in overlays/, from `folder`. `shown` are those that the report shows."""
     evaluation, images = report.analysis.evaluation, report.analysis.evaluation.dataset.images
     if report.settings.overlays == "none" or images.root is None:
-        return Overlays({})
+        return {}
     homes = _homes(report, shown)
     chosen = sorted(homes)
     paths = overlay_paths(images.names, chosen)
@@ -58,7 +52,7 @@ def write_overlays(report: Report, shown: Iterable[int], folder: Path, workers: 
     classes = evaluation.dataset.classes
     names = {label: letter_class(classes, label) for label in np.unique(drawn.label).tolist()}
 
-    tasks = _tasks(drawn, names, extents(images), chosen)
+    tasks = _tasks(drawn, names, images.extents, chosen)
     draw = partial(_overlay, full_colour=len(chosen) <= _MOST_IN_FULL_COLOUR)
     written = []
     for image, content in map_pictures(images, tasks, draw, workers, "Drawing", total=len(chosen)):
@@ -72,7 +66,7 @@ def write_overlays(report: Report, shown: Iterable[int], folder: Path, workers: 
     if showcase := files_in("showcase"):
         index = {images.names[image]: path for image, path in showcase.items()}
         (folder / SHOWCASE_INDEX).write_text(json.dumps(index, indent=2), encoding="ascii", newline="\n")
-    return Overlays(files_in("overlays"))
+    return files_in("overlays")
 
 
 def _homes(report: Report, shown: Iterable[int]) -> dict[int, list[str]]:

@@ -18,7 +18,7 @@ from reporter.workers import Workers
 def write_report(report: Report, folder: Path, workers: Workers) -> None:
     page, _ = workers.both(lambda: render_page(report, workers), lambda: write_tables(report, folder))
     overlays = write_overlays(report, page.images, folder, workers)
-    write_showcase(report, page.images, overlays.files, folder)
+    write_showcase(report, page.images, overlays, folder)
     write_review(report, folder)
     if report.comparison:
         write_comparison(report.comparison, folder, workers)

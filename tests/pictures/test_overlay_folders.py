@@ -36,7 +36,7 @@ def numbers_in(folder):
 def test_modes(four, mode, expected):
     written = write_overlays(report_of(four, overlays=mode), [2], OUT, Workers())
     assert numbers_in("overlays") == expected
-    assert written.files == {image: f"overlays/diagnosis_{image:05d}.jpg" for image in expected}
+    assert written == {image: f"overlays/diagnosis_{image:05d}.jpg" for image in expected}
     assert OUT.exists() == (mode != "none")
 
 
@@ -97,7 +97,7 @@ def test_a_missing_or_broken_image_costs_only_its_picture(four):
     (four.images.root / "00002.jpg").write_bytes(b"\xff\xd8 broken")
     written = write_overlays(report_of(four, {"scale": [1, 0]}, overlays="all"), [], OUT, Workers())
     assert (numbers_in("overlays"), numbers_in("patterns/scale")) == ([0, 3], [0])
-    assert list(written.files) == [0, 3]
+    assert list(written) == [0, 3]
 
 
 def test_a_name_that_no_font_has_is_drawn_as_its_number(four):

@@ -6,7 +6,7 @@ import pytest
 
 from reporter.boxes.dataset import Images
 from reporter.errors import InputError
-from reporter.pictures.source import extents, map_pictures, onto_picture
+from reporter.pictures.source import map_pictures, onto_picture
 from reporter.pictures.video import video_shape
 from reporter.workers import Workers
 
@@ -78,7 +78,7 @@ def test_boxes_land_on_a_reduced_picture(folder, size, fractional, box, expected
         return onto_picture(np.array([box]), extent, picture).tolist(), picture.shape[0]
 
     images = replace(images_at(folder, 1, size), fractional=np.array([fractional]))
-    [(_, placed)] = map_pictures(images, [(0, extents(images)[0])], place, Workers(), "", longest_side=16)
+    [(_, placed)] = map_pictures(images, [(0, images.extents[0])], place, Workers(), "", longest_side=16)
     assert placed == ([expected], expected[3])
 
 

@@ -20,13 +20,14 @@ def sides(dataset: Dataset) -> tuple[Floats, Floats, bool]:
     width, height = objects.xywh[:, 2], objects.xywh[:, 3]
     if not images.fractional[objects.image].any():
         return width, height, False
-    across, down = _extents(dataset)
+    across, down = images.extents[objects.image].T
     return width / across, height / down, True
 
 
 def edge_distance(dataset: Dataset) -> Floats:
     """From each box to the nearest edge, as a share of the image's side. NaN where that is unknown."""
-    (x, y, width, height), (across, down) = dataset.objects.xywh.T, _extents(dataset)
+    x, y, width, height = dataset.objects.xywh.T
+    across, down = dataset.images.extents[dataset.objects.image].T
     sideways = np.minimum(x, across - x - width) / across
     distance: Floats = np.minimum(sideways, np.minimum(y, down - y - height) / down).clip(0)
     return distance
@@ -49,12 +50,6 @@ def surroundings(objects: Objects, reach: Floats, workers: Workers) -> tuple[Flo
     pairs = pairs.take((pairs.first != pairs.second) & ~objects.crowd[pairs.second])
     neighbours = np.bincount(pairs.first, minlength=len(objects)).astype(float)
     return _covered(objects, pairs.first, pairs.second), neighbours
-
-
-def _extents(dataset: Dataset) -> tuple[Floats, Floats]:
-    images, image = dataset.images, dataset.objects.image
-    across, down = np.where(images.fractional, 1, np.where(images.size.T > 0, images.size.T, np.nan))
-    return across[image], down[image]
 
 
 def _covered(objects: Objects, rows: Ints, others: Ints) -> Floats:

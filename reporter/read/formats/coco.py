@@ -15,8 +15,9 @@ from numpy.typing import NDArray
 from reporter.boxes.arrays import NONE, Floats, Ints
 from reporter.boxes.dataset import Coverage
 from reporter.errors import InputError, examples
+from reporter.numerals import counted
 from reporter.read import limits
-from reporter.read.files import check_size, counted, is_file, opening, read_bytes, refuse_rows
+from reporter.read.files import check_size, is_file, opening, read_bytes, refuse_rows
 from reporter.read.image_names import clean
 from reporter.read.json_text import decode, decode_list, file_pieces, raw_pieces
 from reporter.read.layout import TOP_LEFT, Layout, are_fractions

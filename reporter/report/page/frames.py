@@ -11,7 +11,7 @@ import numpy as np
 from reporter.boxes.arrays import Floats
 from reporter.boxes.dataset import Dataset
 from reporter.pictures.encode import Picture, crop, jpeg, shrink
-from reporter.pictures.source import extents, map_pictures, onto_picture
+from reporter.pictures.source import map_pictures, onto_picture
 from reporter.workers import Workers
 
 SIDE = 9000
@@ -71,7 +71,7 @@ def embed_frames(
 
     All the pictures together add at most `budget` bytes to the page.
     """
-    extent, allowance = extents(dataset.images), budget * 3 // 4 // max(1, len(details))
+    extent, allowance = dataset.images.extents, budget * 3 // 4 // max(1, len(details))
     tasks = [(image, _Order(extent[image], details[image], allowance)) for image in sorted(details)]
     frames = {}
     for image, embedded in map_pictures(
