@@ -1,11 +1,17 @@
 import json
+from pathlib import Path
 
 import pytest
 from click.testing import CliRunner
 
+import reporter
 from reporter.cli import main
+from reporter.config.settings import GateSettings
+from reporter.contrast.gates import judge_gates
 from reporter.errors import InputError
+from reporter.report.compare_summary import plain_change
 from tests.contrast.runs import compared, finding, report_of, stored
+from tests.scenes import as_coco
 
 
 @pytest.mark.parametrize(
@@ -30,6 +36,7 @@ def test_limits(key, rule, passed):
         ("overall.recal", {"min": 0}, "Did you mean 'overall.recall'"),
         ("name", {"min": 0}, "no number 'name'"),
         ("overall.recall", {"max_drop": 0}, "Set baseline"),
+        ("baseline.objects.regressed", {"max": 0}, "Set baseline"),
     ],
 )
 def test_mistakes_are_configuration_errors(key, rule, message):
@@ -50,6 +57,42 @@ def test_changes_are_judged_as_measured(matching):
     assert [gate.passed for gate in judged] == [True, True, False, False, False, True]
     assert [gate.value for gate in judged] == [-0.25, -0.25, -0.25, 20, -20, 20]
     assert ["95% interval" in gate.text for gate in judged] == [True, True, True, True, False, False]
+
+
+@pytest.mark.parametrize(
+    ("rule", "baseline", "candidate", "passed"),
+    [
+        ({"max_drop": 0.02}, 0.9, 0.88, True),  # in floating point, a hair more than 0.02
+        ({"max_drop": 0.02}, 0.9, 0.8799, False),
+        ({"max_drop": 0.02}, 0.5, 0.9, True),
+        ({"max_rise": 0.02}, 0.9, 0.5, True),
+        ({"max_drop": 1}, 0.5, None, False),
+        ({"max_rise": 1}, None, 0.5, False),
+    ],
+)
+def test_a_change_is_limited_on_one_side_and_fails_if_undefined(rule, baseline, candidate, passed):
+    change = plain_change(baseline, candidate)
+    (gate,) = judge_gates({"f1": GateSettings(**rule)}, {"f1": candidate}, lambda _: change)
+    assert gate.passed == passed
+
+
+def test_a_number_without_an_interval_is_also_compared_on_the_shared_images():
+    (gate,) = compared(finding(images=50), finding(), {"counts.predictions": {"max_drop": 0}}).gates
+    assert (gate.value, gate.passed) == (0, True)
+
+
+def test_one_failed_gate_among_passed_ones_fails_every_way_in():
+    for name, content in zip(("truth.json", "model.json"), as_coco(finding(small=0.5)), strict=True):
+        Path(name).write_text(json.dumps(content))
+    gates = {"overall.recall": {"min": 0.9}, "overall.precision": {"min": 0.9}}
+    diagnosis = reporter.diagnose("truth.json", "model.json", gates=gates)
+    assert [gate["passed"] for gate in diagnosis.summary["gates"]] == [False, True]
+    assert not diagnosis.passed
+    assert not reporter.compare(diagnosis, diagnosis, gates=gates).passed
+    run = ["run", "data.ground_truth=truth.json", "data.predictions=model.json", "output=model"]
+    for words in (run, ["compare", "model", "model"]):
+        result = CliRunner().invoke(main, [*words, f"gates={json.dumps(gates)}", "mlflow.enabled=false"])
+        assert result.exit_code == 4
 
 
 def test_the_command_writes_its_own_folder_and_exits_by_the_gates(tmp_path):

@@ -73,6 +73,12 @@ def test_a_class_that_the_labels_do_not_cover_raises_no_false_alarm():
     assert matching.ignored.tolist() == [False, True, False]
 
 
+def test_only_voc_counts_the_pixels_at_both_ends_of_a_side():
+    dataset = dataset_of([(0, 0, [0, 0, 10, 10])], [(0, 0, [0, 0, 10, 4.6], 0.9)])
+    assert matched(dataset).found_object.tolist() == [NONE]
+    assert matched(dataset, protocol="voc").found_iou.tolist() == pytest.approx([5.6 / 11])
+
+
 def test_voc_refuses_boxes_that_are_not_pixels():
     dataset = dataset_of([(0, 0, [0.1, 0.1, 0.2, 0.2])], [])
     dataset = replace(dataset, images=replace(dataset.images, fractional=np.array([True])))

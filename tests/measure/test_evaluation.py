@@ -3,6 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from reporter.boxes.dataset import Coverage
 from reporter.config.settings import MatchingSettings
 from reporter.errors import InputError
 from reporter.measure.confusion import confusion_of
@@ -90,6 +91,27 @@ def test_the_matrix_the_images_and_the_classes_agree(seed, protocol):
     assert (matrix.sum(axis=0)[:-1] == by_class.tp + by_class.fp).all()
     assert vars(evaluation.verdicts.by_image.pooled()) == vars(by_class.pooled())
     assert (evaluation.verdicts.predictions == Status.FP).sum() == by_class.fp.sum()
+
+
+def test_each_protocol_sums_the_best_precision_ahead_in_its_own_way():
+    # A hit, a false alarm, a hit, and a box that only VOC's inclusive pixels make a hit. Of four objects.
+    predictions = [(0, 0, A, 0.9), (0, 0, Z, 0.8), (1, 0, A, 0.7), (2, 0, [10, 10, 20, 9.6], 0.6)]
+    dataset = dataset_of([(image, 0, A) for image in range(4)], predictions)
+    for protocol, ap in (("voc", (1 + 3 / 4 + 3 / 4) / 4), ("coco", (26 + 25 * 2 / 3) / 101)):
+        overall = summary_of(dataset, protocol=protocol)["overall"]
+        assert (overall["map"], overall["map50"]) == pytest.approx((ap, ap))
+
+
+def test_the_mean_curve_leaves_out_classes_without_objects():
+    curves = evaluated(dataset_of([(0, 0, A)], [(0, 0, A, 0.9), (0, 1, B, 0.9)])).curves
+    assert (curves.mean_sampled() == 1).all()
+
+
+def test_a_box_of_an_unchecked_class_lowers_no_ap():
+    dataset = dataset_of([(0, 0, A)], [(0, 0, A, 0.5), (1, 0, A, 0.9)])
+    for coverage, ap in ((None, 0.5), (Coverage(np.array([0]), np.array([0])), 1)):
+        summary = summary_of(replace(dataset, coverage=coverage))
+        assert (summary["overall"]["map"], summary["overall"]["map50_95"], summary["coco"]["ap"]) == (ap,) * 3
 
 
 def test_only_the_twelve_numbers_are_capped_and_a_warning_says_so():
