@@ -12,11 +12,12 @@ from reporter.explain.finding import Finding
 from reporter.measure.counts import Counts, Status
 from reporter.measure.evaluation import Evaluation
 from reporter.measure.sweep import CUTS, best_f1, cut_step
-from reporter.numerals import counted, decimal, percent
+from reporter.numerals import counted, decimal
 
 TABLE_CUTS = (0.2, 0.4, 0.6, 0.8)
 BAD_CUT_LOSS = 0.05
 """A cut whose F1 is more than this below the best is badly chosen."""
+_NEARLY = 0.05  # the last few points of recall or precision cost the other measure dearly
 _FEWEST_OBJECTS, _FEWEST_IMAGES, _LEAST_CLASS_GAIN = 50, 10, 0.02
 
 
@@ -28,8 +29,8 @@ class Recommendation:
     """best_f1, recall_first or precision_first."""
     title: str
     target: float | None
-    reached: bool
-    """False if no cut meets the target. The cut is then the one that comes nearest."""
+    highest: float
+    """The most that any cut gives of the measure that comes first."""
     confidence: float
     precision: float
     recall: float
@@ -38,11 +39,16 @@ class Recommendation:
     fp_per_image: float
 
     @property
+    def reached(self) -> bool:
+        return self.target is None or self.highest >= self.target
+
+    @property
     def text(self) -> str:
-        measure = self.goal.removesuffix("_first")
-        lead = "A" if self.reached else f"No cut reaches {self.target:.12g} {measure}. The nearest, a"
+        measure, lead = self.goal.removesuffix("_first"), ""
+        if not self.reached:
+            lead = f"No cut reaches {self.target:.12g} {measure}: the most is {decimal(self.highest)}. "
         return (
-            f"{lead} cut of {self.confidence:.2f}{'' if self.reached else ','} gives precision "
+            f"{lead}A cut of {self.confidence:.2f} gives precision "
             f"{decimal(self.precision, 2)} and recall {decimal(self.recall, 2)}, with "
             f"{decimal(self.fn_per_image, 2)} misses and {decimal(self.fp_per_image, 2)} false alarms "
             "per image."
@@ -82,22 +88,25 @@ def advise_cuts(evaluation: Evaluation, targets: TargetSettings) -> CutAdvice | 
     if not evaluation.dataset.predictions.has_confidence or np.isnan(best_cut):
         return None
 
-    def at(step: int, goal: str, title: str, target: float | None, reached: bool) -> Recommendation:
+    f1 = np.nan_to_num(pooled.f1)
+
+    def recommend(goal: str, title: str, measure: Floats, target: float | None) -> Recommendation:
+        step, highest = _best_reaching(f1, measure, target or 0), float(measure.max())
         counts, images = pooled[step], len(evaluation.dataset.images)
         figures = (counts.precision, counts.recall, counts.f1, counts.fn / images, counts.fp / images)
-        return Recommendation(goal, title, target, reached, float(CUTS[step]), *map(float, figures))
+        return Recommendation(goal, title, target, highest, float(CUTS[step]), *map(float, figures))
 
     best = int(cut_step(np.atleast_1d(best_cut))[0])
     # A precision that rests on a handful of boxes promises nothing.
     precision = np.where(pooled.tp >= min(10, pooled.tp[best]), pooled.precision, 0)
-    by_recall, recall_reached = _meeting(pooled.recall, targets.recall, precision)
-    by_precision, precision_reached = _meeting(precision, targets.precision, pooled.recall)
     recommendations = [
-        at(best, "best_f1", "Best F1", None, True),
-        at(by_recall, "recall_first", "Recall first", targets.recall, recall_reached),
-        at(by_precision, "precision_first", "Precision first", targets.precision, precision_reached),
+        recommend("best_f1", "Best F1", f1, None),
+        recommend("recall_first", "Recall first", pooled.recall, targets.recall),
+        recommend("precision_first", "Precision first", precision, targets.precision),
     ]
     text = _advice(evaluation.verdicts.overall, recommendations[1], recommendations[2], targets)
+    if not ((pooled.recall >= targets.recall) & (precision >= targets.precision)).any():
+        text += " No one cut for all classes meets both targets."
     return CutAdvice(recommendations, _class_cuts(evaluation, best), text)
 
 
@@ -140,10 +149,10 @@ def threshold_findings(evaluation: Evaluation, advice: CutAdvice | None) -> list
     return [Finding("threshold", [], title, text, action, cost, evidence, won, shed)]
 
 
-def _meeting(measure: Floats, target: float, other: Floats) -> tuple[int, bool]:
-    """Of the steps where `measure` meets the target, or else is highest, the last with the best `other`."""
-    allowed = measure >= min(target, measure.max())
-    return len(CUTS) - 1 - int(np.where(allowed, other, -1)[::-1].argmax()), bool(measure.max() >= target)
+def _best_reaching(f1: Floats, measure: Floats, target: float) -> int:
+    """The last step with the best F1 where `measure` meets the target, or else is nearly at its highest."""
+    allowed = measure >= (target if measure.max() >= target else measure.max() - _NEARLY)
+    return len(CUTS) - 1 - int(np.where(allowed, f1, -1)[::-1].argmax())
 
 
 def _class_cuts(evaluation: Evaluation, common: int) -> dict[str, float]:
@@ -171,15 +180,13 @@ def _advice(
     if now.precision < targets.precision:
         higher = f"raise the cut to {by_precision.confidence:.2f}, or " if by_precision.reached else ""
         sentences.append(
-            f"Precision is {percent(float(now.precision))}, with {counted(int(now.fp), 'false alarm')}: "
+            f"Precision is {decimal(float(now.precision))}, short of its target of {targets.precision:.12g}: "
             f"{higher}train on the images with false alarms as hard negatives."
         )
     if now.recall < targets.recall:
         lower = f"lower the cut to {by_recall.confidence:.2f}, or " if by_recall.reached else ""
         sentences.append(
-            f"Recall is {percent(float(now.recall))}, with {counted(int(now.fn), 'miss', 'misses')}: "
+            f"Recall is {decimal(float(now.recall))}, short of its target of {targets.recall:.12g}: "
             f"{lower}add training data like the missed objects."
         )
-    if len(sentences) == 2 and by_recall.confidence < by_precision.confidence:
-        sentences.append("No one cut meets both targets.")
     return " ".join(sentences) or "Precision and recall both meet their targets at the configured cut."

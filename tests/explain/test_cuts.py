@@ -28,6 +28,32 @@ def test_each_recommendation_holds_when_its_yaml_is_pasted(seed):
     assert by_precision.text.startswith("No cut reaches 0.9 precision")
 
 
+def ranked_boxes(*runs):
+    """One object in each of 100 images; a run is (how many boxes, whether they are right, confidence)."""
+    boxes = [(A if right else Z, confidence) for count, right, confidence in runs for _ in range(count)]
+    hits = iter(range(100))
+    predictions = [(next(hits) if box is A else 0, 0, box, confidence) for box, confidence in boxes]
+    return dataset_of([(image, 0, A) for image in range(100)], predictions)
+
+
+def test_where_the_best_cut_meets_both_targets_all_three_are_that_cut():
+    dataset = ranked_boxes((91, True, 0.8), (1, False, 0.5), (6, True, 0.5), (8, False, 0.3), (1, True, 0.3))
+    advice = analysed(dataset).cuts
+    assert [each.confidence for each in advice.recommendations] == [0.5, 0.5, 0.5]
+    assert "No one cut" not in advice.text
+
+
+def test_a_target_out_of_reach_does_not_buy_the_last_hit_at_any_price():
+    dataset = ranked_boxes(
+        (50, True, 0.9), (20, True, 0.4), (60, False, 0.4), (1, True, 0.01), (900, False, 0.01)
+    )
+    advice = analysed(dataset).cuts
+    assert [each.confidence for each in advice.recommendations] == [0.9, 0.4, 0.9]
+    assert advice.recommendations[1].text.startswith("No cut reaches 0.9 recall: the most is 0.710.")
+    assert "Recall is 0.700, short of its target of 0.9" in advice.text
+    assert advice.text.endswith("meets both targets.")
+
+
 def test_a_bad_cut_comes_first_whatever_it_costs():
     dataset = labelled(np.random.default_rng(0))
     found = boxes_on(dataset.objects, np.sqrt(dataset.objects.area) > 40)
