@@ -125,7 +125,7 @@ def _title(counts: Ints, looks: Floats, conditions: Sequence[Condition]) -> str:
         if abs(score) > _TELLING
     ]
     before, after = ([word for word in words if word.startswith("with ") == side] for side in (False, True))
-    where = (
-        " ".join(filter(None, ["in", ", ".join(before), "images", *after])) if words else "in ordinary images"
+    where = " ".join(
+        filter(None, ["in", ", ".join(before), "images", *(after if words else ["of no special look"])])
     )
     return f"{listed([ERRORS_IN_A_SENTENCE[ErrorType(n)] for n in errors]).capitalize()} {where}"

@@ -18,7 +18,7 @@ ERROR_TYPES = {
     ),
     ErrorType.DUPLICATE: Wording("Duplicate", "A more confident box already found this object."),
     ErrorType.BACKGROUND: Wording("Background", "The box is on nothing that is labelled."),
-    ErrorType.MISSED: Wording("Missed", "No wrong-class or loose box accounts for it."),
+    ErrorType.MISSED: Wording("Missed", "A miss with no wrong-class or loose box to blame."),
 }
 ERRORS_IN_A_SENTENCE = {
     ErrorType.WRONG_CLASS: "boxes of the wrong class",

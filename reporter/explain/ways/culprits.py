@@ -33,7 +33,7 @@ class Culprits:
     """Most confident first."""
     classes: list[str]
     subject: str
-    """Such as "945 boxes (27% of all)"."""
+    """Such as "945 of 3,500 boxes (27%)"."""
     commonest: str
     """Where it holds for all classes, a sentence that names the commonest."""
     evidence: dict[str, Any]
@@ -82,16 +82,14 @@ class Mistakes:
         named = named[np.argsort(-count[named], kind="stable")][:MOST_NAMED]
         by_class = {names[n]: int(count[n]) for n in named.tolist()}
 
-        subject, commonest = f"{total:,} boxes ({percent(share)} of all)", ""
+        some = f"{total:,} of {boxes[blamed].sum():,}"
+        subject, commonest = f"{some} boxes ({percent(share)})", ""
         if general:
             parts = [f"{quoted(name)} ({number:,})" for name, number in by_class.items()]
             commonest = f" The commonest {'are' if len(parts) > 1 else 'is'} {listed(parts)}."
         elif others := int(boxes[~blamed].sum()):
-            whose = "those classes'" if len(by_class) > 1 else "that class's"
-            contrast = (
-                f"{percent(share)} of {whose}, against {percent(count[~blamed].sum() / others)} of others'"
-            )
-            subject = f"{total:,} {listed([*map(quoted, by_class)])} boxes ({contrast})"
+            contrast = f"{percent(share)}, against {percent(count[~blamed].sum() / others)} in other classes"
+            subject = f"{some} {listed([*map(quoted, by_class)])} boxes ({contrast})"
         evidence = {"false_alarms": total, "share": share, "all_classes": general, "by_class": by_class}
         rows = self.alarms.by_confidence(chosen & blamed[label])
         return Culprits(rows, list(by_class), subject, commonest, evidence)
