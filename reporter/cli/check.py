@@ -67,8 +67,8 @@ def _class_map(dataset: "Joined") -> Iterator[str]:
     columns = [
         column("Objects", np.bincount(objects.label[objects.counted], minlength=len(classes)).tolist()),
         column("Predictions", np.bincount(dataset.predictions.label, minlength=len(classes)).tolist()),
-        column("In labels", [dataset.in_labels.get(name, "-") for name in classes]),
-        column("In predictions", [dataset.in_predictions.get(name, "-") for name in classes]),
+        column("Id in labels", [dataset.in_labels.get(name, "-") for name in classes]),
+        column("Id in predictions", [dataset.in_predictions.get(name, "-") for name in classes]),
         ["Class", *classes],  # last, since the width of a name on screen is not its length
     ]
     return ("  ".join(row) for row in zip(*columns, strict=True))

@@ -10,10 +10,9 @@ from reporter.config.shell import command_line
 from reporter.contrast.comparison import Comparison
 from reporter.contrast.gates import Gate
 from reporter.errors import LoggingError
-from reporter.numerals import decimal
 from reporter.report.contents import Report
 from reporter.report.summary import Summary
-from reporter.report.text import MAPS, MEASURES, sizes_phrase, thresholds_phrase
+from reporter.report.text import headline_lines, sizes_phrase, thresholds_phrase
 from reporter.tracking.links import Logged
 
 _FINDINGS = 3
@@ -30,6 +29,9 @@ def show_results(report: Report) -> None:
     say()
     _show_numbers(summary)
     _show_findings(report)
+    if cuts := report.analysis.cuts:
+        say()
+        say_item("Best F1:", cuts.best.text)
     show_verdicts(report.comparison, report.gates)
 
 
@@ -60,6 +62,8 @@ def show_logging(logged: Logged | LoggingError | None, folder: Path) -> None:
 def show_what_to_open(finished: Finished) -> None:
     report, folder = finished.report, finished.folder
     say()
+    if len(report.analysis.hard_images):
+        say(f"The hardest images and the labels to check are ranked in {shown(folder / 'review')}")
     say(f"Open {shown(folder / 'report.html')}", "bold")
     if report.comparison:
         say(f"Open {shown(folder / 'compare.html')} for what was fixed and what broke", "bold")
@@ -78,15 +82,11 @@ def status_of(finished: Finished) -> Exit:
 
 
 def _show_numbers(summary: Summary) -> None:
-    overall = summary["overall"]
-
-    def line(names: dict[str, str]) -> str:
-        return "   ".join(f"{title} {decimal(overall[key])}" for key, title in names.items())
-
-    say(f"  {line(MAPS)}", "bold")
+    maps, ratios, counts = headline_lines(summary)
+    say(f"  {maps}", "bold")
     say(f"  At {thresholds_phrase(summary)}:")
-    say(f"  {line(MEASURES)}", "bold")
-    say("  " + "   ".join(f"{key.upper()} {overall[key]:,}" for key in ("tp", "fp", "fn")))
+    say(f"  {ratios}", "bold")
+    say(f"  {counts}")
 
 
 def _show_findings(report: Report) -> None:

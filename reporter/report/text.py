@@ -14,7 +14,7 @@ from reporter.report.summary import Summary
 
 _WIDTH = 100
 _MARKDOWN_ROWS, _MARKDOWN_FINDINGS, _TEXT_CLASSES, _TEXT_ITEMS = 8, 5, 100, 5
-MAPS, MEASURES = titled("map", "map50", "map50_95"), titled("precision", "recall", "f1")
+_MEASURES = titled("precision", "recall", "f1")
 
 
 def report_text(report: Report) -> str:
@@ -22,12 +22,16 @@ def report_text(report: Report) -> str:
     sections = {
         one_line(report.settings.report.title or report.name): [
             _item(_scope(summary)),
-            text_table(_headline(summary)),
+            "\n".join(f"  {line}" for line in headline_lines(summary)),
         ],
         "Verdict": [_item(each) for each in _verdicts(report)],
         "Warnings": [_item(each, "- ") for each in summary["warnings"]],
         "Findings": _findings(analysis),
-        "Errors": [text_table(_errors(summary)), text_table(_miss_reasons(summary))],
+        "Errors": [
+            text_table(_errors(summary)),
+            _item(_errors_note(summary)),
+            text_table(_miss_reasons(summary)),
+        ],
         "Classes": _class_lines(summary),
         "Conditions": _conditions(analysis),
         "Thresholds": _thresholds(summary, analysis),
@@ -59,15 +63,17 @@ def summary_markdown(report: Report) -> str:
     blocks = [
         f"## {markdown_text(report.settings.report.title or report.name)}",
         markdown_text(_scope(summary)),
-        markdown_table(_headline(summary)),
-        _bullets(_verdicts(report)),
+        "\n".join(f"- {line}" for line in headline_lines(summary, ", ", "**")),
+        "\n\n".join(map(markdown_text, _verdicts(report))),
         _bullets(warnings),
         "### Findings",
         "\n".join(findings),
         f"The report has {more} more." if more else "",
         markdown_text(analysis.findings_note),
+        f"**Best F1.** {analysis.cuts.best.text}" if analysis.cuts else "",
         "### Errors",
         markdown_table(_errors(summary)),
+        _errors_note(summary),
         "### Classes" if len(classes) > len(summary["classes"]) else "### The classes with the most errors",
         markdown_table(classes),
     ]
@@ -100,6 +106,12 @@ def thresholds_phrase(summary: Summary) -> str:
     return f"IoU {matching['iou']:g} {common}{exceptions}"
 
 
+def _map_titles(summary: Summary) -> dict[str, str]:
+    """Without the mAP at the classes' own IoU where that is mAP50 over again."""
+    all_at_half = all(each["iou"] == 0.5 for each in summary["classes"].values())
+    return titled("map50", "map50_95") if all_at_half else titled("map", "map50", "map50_95")
+
+
 def sizes_phrase(summary: Summary) -> str:
     return ", ".join(
         counted(summary["counts"][f"{noun}s"], noun) for noun in ("image", "object", "prediction")
@@ -110,11 +122,20 @@ def _scope(summary: Summary) -> str:
     return f"{sizes_phrase(summary)}. Counts are at {thresholds_phrase(summary)}."
 
 
-def _headline(summary: Summary) -> Table:
-    overall, titles = summary["overall"], MAPS | MEASURES
+def _headline(summary: Summary) -> list[dict[str, str]]:
+    overall = summary["overall"]
+    ratios = (_map_titles(summary), _MEASURES)
     return [
-        [*titles.values(), "TP", "FP", "FN"],
-        [*(decimal(overall[key]) for key in titles), *(f"{overall[key]:,}" for key in ("tp", "fp", "fn"))],
+        *({title: decimal(overall[key]) for key, title in titles.items()} for titles in ratios),
+        {key.upper(): f"{overall[key]:,}" for key in ("tp", "fp", "fn")},
+    ]
+
+
+def headline_lines(summary: Summary, gap: str = "   ", stress: str = "") -> list[str]:
+    """The mAPs, the ratios and the counts. Not a table, as MLflow's compare page cuts a wide one."""
+    return [
+        gap.join(f"{title} {stress}{value}{stress}" for title, value in row.items())
+        for row in _headline(summary)
     ]
 
 
@@ -137,6 +158,11 @@ def _errors(summary: Summary) -> Table:
         for key, each in summary["errors"].items()
     ]
     return [["Error", "Count", "mAP gained if fixed"], *rows]
+
+
+def _errors_note(summary: Summary) -> str:
+    blamed = summary["overall"]["fn"] - summary["errors"]["missed"]["count"]
+    return f"Missed leaves out {counted(blamed, 'miss', 'misses')} with a wrong-class or loose box to blame."
 
 
 def _miss_reasons(summary: Summary) -> Table:
@@ -194,11 +220,11 @@ def _thresholds(summary: Summary, analysis: Analysis) -> Iterator[str]:
         [
             f"{row['confidence']:.2f}",
             *(f"{row[key]:,}" for key in ("tp", "fp", "fn")),
-            *(decimal(row[key]) for key in MEASURES),
+            *(decimal(row[key]) for key in _MEASURES),
         ]
         for row in thresholds["table"]
     ]
-    yield text_table([["Cut", "TP", "FP", "FN", *MEASURES.values()], *rows])
+    yield text_table([["Cut", "TP", "FP", "FN", *_MEASURES.values()], *rows])
     yield _item(thresholds["advice"])
     if advice := analysis.cuts:
         choices = [(f"{each.title}. {each.text}", each.yaml) for each in advice.recommendations]

@@ -89,6 +89,14 @@ def test_summary_md_is_a_screenful_and_shows_the_gates():
     assert "Gate FAILED: overall.recall is" in text
 
 
+def test_summary_md_has_a_headline_that_wraps_and_map_only_where_it_is_not_map50(tmp_path):
+    dataset = random_dataset(0)
+    summary, _, markdown = written(dataset, tmp_path)
+    assert "|" not in markdown.partition("###")[0]
+    assert f"\n- mAP50 **{summary['overall']['map50']:.3f}**, mAP50-95 **" in markdown
+    assert "\n- mAP **" in written(dataset, tmp_path, matching={"iou": 0.6})[2]
+
+
 def test_hard_examples_put_both_kinds_of_error_first(tmp_path):
     objects = [(0, 0, A), (0, 0, B), (0, 0, Z), (1, 0, A), (2, 0, A), (3, 0, A)]
     written(dataset_of(objects, [(1, 0, B, 0.9), (2, 0, A, 0.9)]), tmp_path)
