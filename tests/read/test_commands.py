@@ -47,6 +47,16 @@ def test_check_prints_formats_counts_class_map_and_warnings(tmp_path):
     assert sorted(tmp_path.rglob("*")) == before
 
 
+def test_init_pairs_a_sequences_detections_with_its_own_labels():
+    for age, (name, x) in enumerate([("street", 300), ("campus", 10)]):
+        rows = [f"{frame},1,{x},10,40,80" for frame in range(1, 30)]
+        write(f"{name}/gt/gt.txt", "".join(f"{row},1,1,1\n" for row in rows))
+        write(f"{name}/det/det.txt", "".join(f"{row},0.9,-1,-1,-1\n" for row in rows))
+        os.utime(f"{name}/det/det.txt", (1000 - 100 * age,) * 2)
+    command("init")
+    assert written()["data"] == {"ground_truth": "street", "predictions": "street/det/det.txt"}
+
+
 def test_check_refuses_what_a_run_would():
     coco([(1, 1, A)]), results([(1, 1, A, 0.9)])
     inputs = "data.ground_truth=gt.json", "data.predictions=pred.json"

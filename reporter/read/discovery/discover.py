@@ -57,7 +57,7 @@ def discover(path: Path, workers: Workers) -> Discovery:
     refusals: list[InputError] = []
     for number, run in enumerate(runs[:_PREDICTIONS]):
         failures = []
-        for truth in truths:
+        for truth in _own_sequence(run) or truths:
             try:
                 data, dataset = _settled(truth | {"predictions": run}, found, workers)
             except InputError as error:
@@ -97,6 +97,11 @@ def _truths(found: Survey, failures: list[InputError], workers: Workers) -> Iter
                 continue
             pictures = None if truth.images.root else _pictures_of(truth, found.pictures)
             yield data | ({"images": pictures} if pictures else {})
+
+
+def _own_sequence(run: Path) -> list[Values]:
+    """Detections inside a MOT sequence are its own, though their frames pair up with any other's."""
+    return [{"ground_truth": folder} for folder in run.parents[:2] if is_file(folder / "gt" / "gt.txt")][:1]
 
 
 def _pictures_of(truth: Side, places: list[Path]) -> Path | None:
