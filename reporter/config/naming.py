@@ -1,9 +1,12 @@
 """A run's name."""
 
+import re
+
 from reporter.config.settings import Settings
 
 # Every run of a framework has these in its path, so they tell no run from another.
-_COMMON_NAMES = {"labels", "predictions", "pred", "preds", "detections", "det", "dets", "results", "bbox"}
+_COMMON_WORD = r"labels|predictions?|preds?|detections?|dets?|results?|bbox|coco|instances|inference|outputs?"
+_COMMON_NAME = re.compile(rf"(({_COMMON_WORD})([._-]|$))*", re.IGNORECASE)
 
 
 def run_name(settings: Settings) -> str:
@@ -12,4 +15,4 @@ def run_name(settings: Settings) -> str:
         return settings.name or "diagnosis"
     path = settings.data.predictions
     parts = [path.name if path.is_dir() else path.stem, *(parent.name for parent in path.parents)]
-    return next((part for part in parts if part and part.lower() not in _COMMON_NAMES), "diagnosis")
+    return next((part for part in parts if not _COMMON_NAME.fullmatch(part)), "diagnosis")
