@@ -2,8 +2,9 @@
 
 import re
 
-# A password may itself hold '@' or '/', so everything up to the URI's last '@' goes.
-_USER_INFO = re.compile(r"(?<=://)\S*@")
+# A password may itself hold spaces, '@' or '/', so everything up to the URI's last '@' goes.
+# A URI without a host names a file, and an '@' in its path is no secret.
+_USER_INFO = re.compile(r"(?<=://)(?!/)(?:[^\s/:@]*:[^\n/@]*)?\S*@")
 _QUERY = re.compile(r"(://[^\s?]*)\?[^\s'\"]*")
 
 

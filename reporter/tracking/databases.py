@@ -19,9 +19,11 @@ def is_database(uri: str) -> bool:
 
 
 def sqlite_uri(path: Path) -> str:
-    from sqlalchemy import URL
+    """Escaped only if it must be: some releases of MLflow make a folder of the escaped name too."""
+    from sqlalchemy import URL, make_url
 
-    return URL.create("sqlite", database=path.as_posix()).render_as_string()
+    plain, url = f"sqlite:///{path.as_posix()}", URL.create("sqlite", database=path.as_posix())
+    return plain if make_url(plain) == url else url.render_as_string()
 
 
 def sqlite_file(uri: str) -> Path | None:

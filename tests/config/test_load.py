@@ -92,3 +92,15 @@ def test_written_settings_load_again_and_hold_no_secret(uri):
 )
 def test_the_default_name_tells_runs_apart(path, name):
     assert run_name(load_settings({"data": {"predictions": path}})) == name
+
+
+@pytest.mark.parametrize(
+    ("uri", "written"),
+    [
+        ("http://ann:open sesame@host:5000/x", "http://host:5000/x"),
+        ("http://ann@corp:a/b@c@host", "http://host"),
+        ("sqlite:////home/ann@corp.example/mlflow.db", "sqlite:////home/ann@corp.example/mlflow.db"),
+    ],
+)
+def test_the_written_uri_loses_its_password_and_nothing_else(uri, written):
+    assert f"tracking_uri: {written}\n" in settings_yaml(load_settings({"mlflow": {"tracking_uri": uri}}))

@@ -122,7 +122,7 @@ def test_ctrl_c_closes_our_run_and_not_the_users(tracker, folder, own, status):
     assert dict(os.environ) == before
 
 
-@pytest.mark.parametrize("password", ["hunter2", "hun%40ter2", "hun@ter2"])
+@pytest.mark.parametrize("password", ["hunter2", "hun%40ter2", "hun@ter2", "hun ter2"])
 @pytest.mark.parametrize("scheme", ["http", "postgresql+pg8000", "htp"])
 def test_no_failure_shows_a_credential(folder, scheme, password, capfd):
     port = free_port()
@@ -197,3 +197,12 @@ def test_a_damaged_folder_is_not_blamed_on_mlflow(tracker, folder, name, content
         (folder / name).write_text(content)
     with pytest.raises(InputError, match="is damaged"):
         tracker.log(folder)
+
+
+@pytest.mark.parametrize("name", ["港 口", "50%25", "ann@corp"])
+def test_a_default_store_lies_in_the_working_folder_whatever_its_name(folder, name, monkeypatch):
+    home = folder.parent / name
+    home.mkdir()
+    monkeypatch.chdir(home)
+    log_folder(folder, MlflowSettings(), Workers())
+    assert {path.name for path in home.iterdir()} == {"mlflow.db", "mlruns"}
