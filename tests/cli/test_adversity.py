@@ -6,6 +6,7 @@ import os
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 
 import pytest
@@ -59,6 +60,16 @@ def test_a_setting_that_is_no_text_is_refused(setting):
     assert result.exit_code == 2
     assert "caf?" in result.stderr
     assert "is not valid" in result.stderr
+
+
+@pytest.mark.parametrize("odd", ["labels/caf\udce9.txt", "found/caf\udce9.txt", "images/caf\udce9.jpg"])
+def test_a_file_name_that_is_no_text_is_refused(odd):
+    for name in ("labels/a.txt", "found/a.txt", "images/a.jpg", odd):
+        Path(name).parent.mkdir(exist_ok=True)
+        with suppress(OSError):  # macOS has no such names
+            Path(name).write_text("0 0.5 0.5 0.2 0.2")
+    result = invoke(*RUN, "data.ground_truth=labels", "data.predictions=found", "data.images=images")
+    assert (result.exit_code, "'caf?" in result.stderr) == ((2, True) if Path(odd).exists() else (0, False))
 
 
 @pytest.mark.parametrize(

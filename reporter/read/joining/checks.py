@@ -6,7 +6,7 @@ import numpy as np
 
 from reporter.boxes.arrays import Bools, Floats, Ints
 from reporter.boxes.dataset import Objects, Predictions
-from reporter.errors import InputError
+from reporter.errors import InputError, require_text
 from reporter.numerals import counted
 from reporter.read import limits
 from reporter.read.files import refuse_rows
@@ -17,6 +17,7 @@ _HIGH_CUT = 0.1
 
 def checked(side: Side, role: Role) -> Side:
     """Refuses impossible boxes and input past the limits, and deals with repeated rows."""
+    require_text(side.images.names)
     xywh = side.xywh
     if len(side) and not (xywh.min() >= -limits.COORDINATE and xywh.max() <= limits.COORDINATE):
         _refuse_boxes(

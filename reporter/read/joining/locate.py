@@ -6,7 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from reporter.boxes.arrays import NONE, Floats, Ints
-from reporter.errors import InputError, examples
+from reporter.errors import InputError, examples, require_text
 from reporter.numerals import counted
 from reporter.pictures.sizes import IMAGE_SUFFIXES, upright_size
 from reporter.read import limits
@@ -56,6 +56,7 @@ def _in_folder(truth: Side, root: Path, *, is_given: bool) -> Side:
     images = replace(images, names=names, named=True, root=root, found=True)
     if not images.complete and images.frame is None:
         images = replace(images.with_more(_unlabelled(files, index, match.by_path)), complete=True)
+    require_text(images.names)
     return replace(truth, images=images)
 
 
