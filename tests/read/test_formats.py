@@ -179,3 +179,15 @@ def test_paths_that_lead_nowhere():
     assert "absent.json" in refusal("absent.json")
     assert "data.images" in refusal(coco([(1, 1, A)]), images="absent")
     assert "holds no labels" in refusal(folder("empty", {}))
+
+
+def test_label_studio_json_min_gives_each_task_its_latest_annotation():
+    def row(task, day, *lefts):
+        box = {"y": 10, "width": 10, "height": 20, "original_width": 200, "original_height": 100}
+        regions = {"label": [{"x": x, **box, "rectanglelabels": ["cat"]} for x in lefts]} if lefts else {}
+        times = {"annotation_id": day, "updated_at": f"2024-03-0{day}"}
+        return {"image": f"/data/upload/1/im{task}.jpg", "id": task, "annotator": 1, **times, **regions}
+
+    dataset = read(write("min.json", [row(1, 2, 5), row(1, 1, 50, 60), row(2, 3)]))
+    assert list(dataset.images.names) == ["im1.jpg", "im2.jpg"]
+    assert dataset.objects.xywh.tolist() == [[10, 10, 20, 20]]

@@ -49,3 +49,23 @@ def test_ambiguous_tables_are_refused(text, words):
 def test_error_cells_are_missing_and_a_stray_word_is_reported():
     assert metadata("image,n\na,1\nb,#DIV/0!\nc,3").images.metadata == {"n": ["1", None, "3"]}
     assert says(metadata("image,n\na,1\nb,about 2\nc,3").warnings, "'about 2'")
+
+
+@pytest.mark.parametrize(
+    ("cells", "days"),
+    [
+        (["2024-03-15", "15.03.2024", "Mar 16th, 2024"], ["2024-03-15", "2024-03-15", "2024-03-16"]),
+        (["3/15/24", "15-Mar-24", "2024/3/16 00:00:00"], ["2024-03-15", "2024-03-15", "2024-03-16"]),
+        (["2024-03-05", "5/3/2024", "6/3/2024"], ["2024-03-05", "2024-03-05", "2024-03-06"]),
+        (["5/3/2024", "05/03/2024", "6/3/2024"], ["5/3/2024", "5/3/2024", "6/3/2024"]),
+        (["1.2.10", "1.2.11", "1.2.13"], ["1.2.10", "1.2.11", "1.2.13"]),
+    ],
+)
+def test_one_day_is_one_value(cells, days):
+    rows = "".join(f"\n{image};{cell}" for image, cell in zip("abc", cells, strict=True))
+    assert metadata(f"image;day{rows}").images.metadata == {"day": days}
+
+
+def test_dates_whose_slices_depend_on_the_order_are_refused():
+    table = write("meta.csv", "image,day\na,2024-03-05\nb,2024-05-03\nc,5/3/2024")
+    assert "day or the month" in refusal(coco([], {1: "a.jpg", 2: "b.jpg", 3: "c.jpg"}), metadata=table)

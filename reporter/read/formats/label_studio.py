@@ -1,4 +1,4 @@
-"""Label Studio's JSON export: a list of tasks, with boxes in percent of the image."""
+"""Label Studio's JSON and JSON-MIN exports: a list of tasks, with boxes in percent of the image."""
 
 import math
 import re
@@ -63,7 +63,7 @@ class _Task(msgspec.Struct):
 
 
 def read_label_studio(path: Path, role: Role) -> Side:
-    tasks = decode(read_bytes(path), list[_Task], path, "Label Studio's full JSON export")
+    tasks = _tasks(path)
     predicted = [[p for p in task.predictions if isinstance(p, _Annotation)] for task in tasks]
     annotated = [task.annotations or task.completions for task in tasks]
     drawing = Drawing()
@@ -82,6 +82,44 @@ def read_label_studio(path: Path, role: Role) -> Side:
     if unlabelled and role is Role.TRUTH:
         side = side.warning(f"Left out for having no finished annotation: {counted(unlabelled, 'task')}.")
     return replace(side, images=replace(side.images, root=path.parent / "images"))
+
+
+def _tasks(path: Path) -> list[_Task]:
+    content, kind = read_bytes(path), "Label Studio's JSON export"
+    rows = decode(content, list[dict[str, msgspec.Raw]], path, kind)
+    if not any("annotation_id" in row or "annotator" in row for row in rows):
+        return decode(content, list[_Task], path, kind)
+    return decode(
+        msgspec.json.encode(_expanded(decode(content, list[dict[str, Any]], path, kind))),
+        list[_Task],
+        path,
+        kind,
+    )
+
+
+def _expanded(rows: list[dict[str, Any]]) -> list[dict[str, Any]]:
+    """JSON-MIN has a row per annotation, with the task's data and each tag's regions side by side."""
+    tasks: dict[str, dict[str, Any]] = {}
+    for number, row in enumerate(rows):
+        regions = [
+            r for value in row.values() if isinstance(value, list) for r in value if isinstance(r, dict)
+        ]
+        results = [{**region, "type": _kind_of(region), "value": region} for region in regions]
+        task = tasks.setdefault(str(row.get("id", f"row {number}")), {"data": row, "annotations": []})
+        if row.get("annotation_id") or row.get("annotator") or results:
+            task["annotations"].append({**row, "result": results})
+    return list(tasks.values())
+
+
+def _kind_of(region: dict[str, Any]) -> str:
+    marks = {
+        "points": "polygon",
+        "radiusX": "ellipse",
+        "height": "rectangle",
+        "rle": "brush",
+        "x": "keypoint",
+    }
+    return next((kind for key, kind in marks.items() if key in region), "")
 
 
 def _image_name(task: _Task, place: str) -> str:

@@ -18,6 +18,7 @@ from reporter.numerals import counted
 from reporter.read.class_names import folded, tidy
 from reporter.read.files import read_start, read_text
 from reporter.read.image_names import clean, match_names
+from reporter.read.joining.dates import AmbiguousDatesError, iso_dates
 
 _MISSING = {"", "na", "n/a", "#n/a", "nan", "null", "-", "inf", "-inf"}
 _MISSING |= {"#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"}
@@ -51,7 +52,13 @@ def read_metadata(path: Path, names: Sequence[str], frames: Sequence[str] | None
             if heading in columns:
                 raise InputError(f"{path}: two columns are called '{heading}'. Rename one.")
             cells = [row_of[image][place] if image in row_of else "" for image in range(len(names))]
-            columns[heading] = _values(cells, separator)
+            try:
+                columns[heading] = _values(cells, separator)
+            except AmbiguousDatesError:
+                raise InputError(
+                    f"{path}: the column '{heading}' spells dates in several ways, and nothing tells whether "
+                    "the day or the month comes first. Write them as year-month-day."
+                ) from None
     absent = [name for image, name in enumerate(names) if image not in row_of]
     warning = f"The metadata has no row for {counted(len(absent), 'image')}: {examples(absent)}."
     columns = {heading: values for heading, values in columns.items() if any(values)}
@@ -152,7 +159,7 @@ def _one_row_each(body: list[list[str]], key: int, path: Path) -> dict[str, list
 
 
 def _values(cells: list[str], separator: str) -> list[str | None]:
-    """Numbers as `float` reads them. Words that differ only in letter case take their commonest spelling."""
+    """Numbers as `float` reads them. One day, or one word in any letter case, takes one spelling."""
     counts = Counter(cell for cell in cells if cell.casefold() not in _MISSING)
     numbers = {
         cell: unicodedata.normalize("NFKC", cell).replace("\u2212", "-").strip("%$€£ ") for cell in counts
@@ -167,6 +174,8 @@ def _values(cells: list[str], separator: str) -> list[str | None]:
                 cell: re.sub(f"[{thousands} '\u2019]", "", n).replace(",", ".") for cell, n in numbers.items()
             }
             return [plain.get(cell) for cell in cells]
+    if dates := iso_dates(counts):
+        return [dates.get(cell) for cell in cells]
     spelling: dict[str, str] = {}
     for cell, _ in counts.most_common():
         spelling.setdefault(cell.casefold(), cell)
