@@ -12,6 +12,7 @@ from reporter.boxes.arrays import NONE, Ints
 from reporter.pictures.sizes import IMAGE_SUFFIXES
 
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}-(?=.)")  # Label Studio's
+_KIND_FOLDER = re.compile(r"(?<=/)(images|labels|img1)/")
 _LEADING_ZEROS = re.compile(r"0(?<=[\0/]0)0*(?=[0-9]+\0)")
 
 
@@ -84,6 +85,8 @@ def _pair_across_folders(matcher: "_Matcher", spellings: list[tuple[Sequence[str
     if any("/" in "".join(names) for names in stems):
         # Ultralytics writes camA/001.jpg as camA_001.txt.
         matcher.pair(loose[0], _loose([name.replace("/", "_") for name in stems[1]]))
+        # Each sub-folder may have its own images/ and labels/, as after a run per camera.
+        matcher.pair(*([_KIND_FOLDER.sub("", name) for name in names] for names in loose))
         depth = min(max((name.count("/") for name in names), default=0) for names in stems)
         for parts in range(min(depth, 8) + 1, 0, -1):
             for ours, theirs in spellings:

@@ -12,6 +12,8 @@ from reporter.errors import InputError, suggest
 TOP_LEFT = ("x", "y", "w", "h")
 CORNERS = ("x1", "y1", "x2", "y2")
 CENTRE = ("cx", "cy", "w", "h")
+Y_FIRST = (("y1", "x1", "y2", "x2"), ("y", "x", "h", "w"), ("cy", "cx", "h", "w"))
+"""As TensorFlow's detectors write them."""
 _WORDS = ("class", "confidence", "x1", "y1", "x2", "y2", "x", "y", "cx", "cy", "w", "h", "_")
 _FRACTION = 2
 """No fraction of an image reaches this, even past the edge; nearly every box in pixels does."""

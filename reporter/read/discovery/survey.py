@@ -2,9 +2,11 @@
 
 import os
 import re
+from collections import Counter, defaultdict
 from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import TypeVar
 
 from reporter.config.yaml_text import read_yaml
 from reporter.errors import InputError
@@ -19,7 +21,11 @@ _FILES_OPENED = 20
 _NOT_DATA = ("node_modules", "site-packages", "__pycache__", "__MACOSX", "mlruns", "mlartifacts", "wandb")
 _MARKS_NO_DATA = ("pyvenv.cfg", "report.html")
 _OUTPUT_WORD = re.compile(r"(?<![a-z])(runs?|preds?|predict(ions?)?|dets?|detect(ions?)?|results?)(?![a-z])")
+_NOT_PART = re.compile(r"train|val|test|exp|predict|track")
+"""Splits and runs, which also lie side by side."""
 _ROW = re.compile(rb"(?m)^\S[^\n]*?(?:[ \t,;]+-?[\d.]+(?:e-?\d+)?){4}")
+
+_Rank = TypeVar("_Rank", int, float)
 
 
 @dataclass
@@ -44,7 +50,7 @@ class Survey:
     def newest_predictions(self) -> list[Path]:
         # One run often writes both forms, and its JSON is the more exact.
         ranked = sorted(self.predictions, key=lambda entry: (-entry[0] - 2 * is_file(entry[1]), entry[1]))
-        return [path for _, path in ranked]
+        return list(dict.fromkeys(path for _, path in ranked))
 
 
 def survey(top: Path) -> Survey:
@@ -59,7 +65,25 @@ def survey(top: Path) -> Survey:
         folders[:] = sorted(name for name in folders if name[0] != "." and name not in _NOT_DATA)
         if not is_closed:
             _look_at(folder, sorted(name for name in files if name[0] != "."), found)
+    found.truths = _joined(found.truths, found.pictures)
+    found.predictions = _joined(found.predictions, found.pictures)
     return found
+
+
+def _joined(entries: list[tuple[_Rank, Path]], pictures: list[Path]) -> list[tuple[_Rank, Path]]:
+    """Folders side by side that are named after the pictures' sub-folders are parts of one whole."""
+    places = defaultdict(set)
+    for folder in pictures:
+        places[folder.name].add(folder)
+    parts = {
+        path: part
+        for _, path in entries
+        for part in [path.parent if path.name == "labels" else path]
+        if places[part.name] - {part} and not _NOT_PART.match(part.name.lower())
+    }
+    siblings = Counter(part.parent for part in set(parts.values()))
+    wholes = {path: part.parent for path, part in parts.items() if siblings[part.parent] > 1}
+    return [(rank, wholes.get(path, path)) for rank, path in entries]
 
 
 def _look_at(folder: Path, files: list[str], found: Survey) -> None:

@@ -10,6 +10,8 @@ from reporter.read.joining.class_readings import Reading
 from reporter.read.side import MisreadError, Side
 
 CURE = "Give the model's own names, in its order, as data.prediction_classes."
+_MANY_CLASSES = 20
+"""Among this many, boxes seldom agree by chance."""
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,12 @@ class Votes:
 
     def agreeing(self, names: Mapping[int, str]) -> list[int]:
         return [n for label, name in names.items() if (n := self.counts.get((label, name), 0))]
+
+    def totals(self) -> Counter[int]:
+        totals: Counter[int] = Counter()
+        for (label, _), count in self.counts.items():
+            totals[label] += count
+        return totals
 
     def best_order(self) -> dict[int, str]:
         """The one-to-one map that the boxes suggest."""
@@ -61,10 +69,10 @@ def choose(readings: Sequence[Reading], ids: Mapping[int, int], votes: Votes) ->
         return sum(i not in reading.names for i in ids.values())
 
     def beats(winner: Reading, loser: Reading) -> bool:
-        if loser.implied and not unknown(loser) and not winner.implied:
-            # A weak model calls everything by one class, so one class's votes cannot overrule the format.
-            is_plain = len(agreeing[id(winner)]) > 1 and score(winner) >= 2 * score(loser) + 3
-            return is_plain and score(winner) >= 0.6 * total
+        if not unknown(loser) and not winner.implied and (loser.implied or unknown(winner)):
+            return _plainly_favour(winner, loser, ids, votes)
+        if loser.implied and not unknown(loser) and unknown(winner) and score(winner) < 2 * score(loser) + 3:
+            return False
         if score(winner) >= 0.8 * total and score(winner) > 2 * score(loser):
             return True
         return score(winner) >= max(2 * score(loser) + 5, 0.3 * total)
@@ -78,19 +86,47 @@ def choose(readings: Sequence[Reading], ids: Mapping[int, int], votes: Votes) ->
     return left[0] if len(left) == 1 else None
 
 
+def _plainly_favour(winner: Reading, loser: Reading, ids: Mapping[int, int], votes: Votes) -> bool:
+    """Enough to overrule the format, or validity: among all the ids, or those that the two read otherwise."""
+    differing = {n: id for n, id in ids.items() if winner.names.get(id) != loser.names.get(id)}
+    totals = votes.totals()
+    margin = 2 if len(winner.names) >= _MANY_CLASSES else 3
+
+    def is_plain(among: Mapping[int, int]) -> bool:
+        won, lost = (
+            votes.agreeing({n: r.names.get(i, "") for n, i in among.items()}) for r in (winner, loser)
+        )
+        # A weak model calls everything by one class, so one class's votes are not enough.
+        return len(won) > 1 and sum(won) >= max(2 * sum(lost) + margin, 0.6 * sum(totals[n] for n in among))
+
+    return is_plain(ids) or is_plain(differing)
+
+
+def _some_trade_places(names: Mapping[int, str], votes: Votes) -> bool:
+    """A few classes are in another order, though the rest agree."""
+    totals = votes.totals()
+    moves = {
+        (names[label], name): count
+        for (label, name), count in votes.counts.items()
+        if names.get(label, name) != name and count >= max(3, 0.8 * totals[label])
+    }
+    vacated = {source for source, _ in moves}
+    linked = [count for (_, target), count in moves.items() if target in vacated]
+    return len(linked) > 1 and sum(linked) >= 12
+
+
 def fits_far_better(other: Mapping[int, str], names: Mapping[int, str], votes: Votes) -> bool:
     moved = {label: name for label, name in other.items() if names.get(label) != name}
     # Any one box per class can be made to agree, so it is no evidence.
     gains = [n - 1 for n in votes.agreeing(moved) if n > 1]
     now, then = sum(votes.agreeing(names)), sum(votes.agreeing(other))
-    return len(gains) > 1 and sum(gains) >= max(now, 6) and then >= 0.7 * votes.counts.total()
+    is_wholesale = len(gains) > 1 and sum(gains) >= max(now, 6)
+    return then >= 0.7 * votes.counts.total() and (is_wholesale or _some_trade_places(names, votes))
 
 
 def doubts(names: Mapping[int, str], votes: Votes, spelled: Mapping[int, str]) -> list[str]:
     """Classes whose boxes nearly always lie on one other class, which is never found under its own name."""
-    totals: Counter[int] = Counter()
-    for (label, _), count in votes.counts.items():
-        totals[label] += count
+    totals = votes.totals()
     found = {name for label, name in names.items() if votes.counts.get((label, name))}
     suspects = [
         f"'{spelled[label]}' on '{name}'"

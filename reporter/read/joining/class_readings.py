@@ -78,8 +78,9 @@ def _shifted(names: Mapping[int, str], by: int) -> dict[int, str]:
 
 
 def _between_80_and_91(by_id: Mapping[int, str], has_gaps: bool) -> Iterator[Reading]:
-    if sorted(by_id) == list(range(80)) or (has_gaps and max(by_id) < 80):
-        names = {id: by_id.get(n, str(n)) for n, id in enumerate(COCO_IDS)}
+    first = 0 if has_gaps else min(by_id)
+    if (has_gaps or len(by_id) == 80) and max(by_id) < first + 80:
+        names = {id: by_id.get(n, str(n)) for n, id in enumerate(COCO_IDS, first)}
         yield Reading("COCO's 91 ids, against the labels' 80 classes", names, needs_evidence=has_gaps)
     if set(by_id) <= set(COCO_IDS):
         names = {n: by_id[id] for n, id in enumerate(COCO_IDS) if id in by_id}

@@ -53,7 +53,7 @@ def join(truth: Side, predicted: Side, data: DataSettings, workers: Workers) -> 
     if not truth.misfit and not predicted.misfit:
         _refuse_mixed_units(truth, predicted, paired)
     sample = Sample.of(truth, predicted, paired, size)
-    predicted = predicted.warning(*check_plausible(truth, predicted, sample))
+    predicted = predicted.warning(*check_plausible(truth, predicted, images, sample))
     predicted = checks.with_confidence_as_share(predicted)
     if (paired == NONE).any():
         predicted = predicted.take(np.flatnonzero(paired[predicted.image] != NONE))

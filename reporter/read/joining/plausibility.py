@@ -2,19 +2,23 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import chain
 
 import numpy as np
 
-from reporter.boxes.arrays import Floats
+from reporter.boxes.arrays import NONE, Floats
 from reporter.errors import InputError
 from reporter.read.joining.evidence import Sample, in_pixels
+from reporter.read.joining.pair_images import Paired
 from reporter.read.joining.scales import other_scales
-from reporter.read.layout import CENTRE, CORNERS, TOP_LEFT, Layout, are_fractions
+from reporter.read.layout import CENTRE, CORNERS, TOP_LEFT, Y_FIRST, Layout, are_fractions
 from reporter.read.side import MisreadError, Role, Side
 
 _GOOD_FIT = 0.4
 """With this share of the objects tightly boxed, no other reading can be far better."""
 _ROWS = 2_000
+_TELLING_OBJECTS = 20
+"""Fewer cannot show that predictions are on the wrong images."""
 
 
 @dataclass(frozen=True)
@@ -27,7 +31,7 @@ class _Alternative:
     settings: dict[str, str]
 
 
-def check_plausible(truth: Side, predicted: Side, sample: Sample) -> list[str]:
+def check_plausible(truth: Side, predicted: Side, images: Paired, sample: Sample) -> list[str]:
     """Raises where the evidence is plain. Returns warnings where it is slight, or a setting overrules it."""
     if truth.misfit or predicted.misfit:
         raise _misfits(truth, predicted, sample)
@@ -35,12 +39,11 @@ def check_plausible(truth: Side, predicted: Side, sample: Sample) -> list[str]:
     objects = len(sample.objects)
     if not objects or not len(sample.predicted) or sample.fit >= _GOOD_FIT * objects:
         return []
-    best = max(_alternatives(sample), key=lambda other: round(other.sample.fit, 6), default=None)
-    if best is None or (fit := best.sample.fit) < 2 * sample.fit + 0.9:
-        return []
-    is_tight = fit >= 0.7 * objects
-    if not is_tight and (fit < 0.1 * objects or fit < 2 * max(sample.fit, best.sample.fit_by_chance()) + 3):
-        return []
+    others = chain(_alternatives(sample), _on_neighbours(truth, predicted, images, sample))
+    best = max(others, key=lambda other: round(other.sample.fit, 6), default=None)
+    if best is None or not _is_far_better(best.sample, sample):
+        return _check_same_images(predicted, images, sample)
+    fit = best.sample.fit
     message = (
         f"{best.claim}: about {fit:.0f} of {objects:,} sampled objects would then have a tight box, "
         f"against {sample.fit:.0f} now. {best.cure}"
@@ -53,9 +56,44 @@ def check_plausible(truth: Side, predicted: Side, sample: Sample) -> list[str]:
     return [message[0].upper() + message[1:]]
 
 
+def _is_far_better(other: Sample, sample: Sample) -> bool:
+    objects = len(sample.objects)
+    if other.fit < max(2 * sample.fit + 0.9, 0.1 * objects):
+        return False
+    return other.fit >= 0.7 * objects or other.fit >= 2 * max(sample.fit, other.fit_by_chance()) + 3
+
+
+def _check_same_images(predicted: Side, images: Paired, sample: Sample) -> list[str]:
+    """Each split of an export numbers its images afresh, so ids pair up with those of any other."""
+    objects = len(sample.objects)
+    if objects < _TELLING_OBJECTS or sample.fit > min(0.05 * objects, 2 * sample.fit_by_chance() + 1):
+        return []
+    claim = "the predictions fit their images' labels no better than they fit other images'"
+    cure = "check that both sides are of the same split and export."
+    if images.by_id and (strays := images.index == NONE).mean() > 0.2:
+        raise InputError(
+            f"{predicted.source}: the ground truth lacks {strays.sum():,} of its {len(strays):,} image ids, "
+            f"and for the rest {claim}. Remove the predictions on those images, or {cure}"
+        )
+    return [f"{claim.capitalize()}. Unless the model is untrained, {cure}"]
+
+
+def _on_neighbours(truth: Side, predicted: Side, images: Paired, sample: Sample) -> Iterator[_Alternative]:
+    """One side counts its images or frames from 0, and the other from 1."""
+    if len(sample.objects) < _TELLING_OBJECTS:
+        return
+    for step, which in ((1, "next"), (-1, "previous")):
+        moved = images.index + step
+        moved[(images.index == NONE) | (moved < 0) | (moved >= len(sample.size))] = NONE
+        claim = f"each image's predictions fit the {which} image's labels far better"
+        cure = "Number the images alike on both sides: one may count from 0 and the other from 1."
+        yield _Alternative(Sample.of(truth, predicted, moved, sample.size), sample.predicted, claim, cure, {})
+
+
 def _alternatives(sample: Sample) -> Iterator[_Alternative]:
     for role, side in ((Role.PREDICTIONS, sample.predicted), (Role.TRUTH, sample.truth)):
-        for other in _other_layouts(side):
+        # With both sides' axes swapped the boxes would fit as well, so only the predictions' are tried.
+        for other in _other_layouts(side, y_first=role is Role.PREDICTIONS):
             if other.layout != replace(side.layout or Layout(()), explicit=False):
                 claim = f"the {role.noun} fit far better as '{other.layout}' than as '{side.layout}'"
                 cure = f"Set {role.value} to '{other.layout}'."
@@ -72,12 +110,13 @@ def _with(sample: Sample, role: Role, side: Side) -> Sample:
     return replace(sample, truth=side) if role is Role.TRUTH else replace(sample, predicted=side)
 
 
-def _other_layouts(side: Side) -> Iterator[Side]:
+def _other_layouts(side: Side, *, y_first: bool = False) -> Iterator[Side]:
     """The same numbers in each usual layout, the likeliest first."""
     if side.layout is None or not len(side):
         return
     numbers = side.layout.numbers(side.xywh, side.confidence)
-    for box in (CENTRE, CORNERS, TOP_LEFT) if side.fractional else (CORNERS, TOP_LEFT, CENTRE):
+    usual = (CENTRE, CORNERS, TOP_LEFT) if side.fractional else (CORNERS, TOP_LEFT, CENTRE)
+    for box in (*usual, *(Y_FIRST if y_first else ())):
         for order in [box] if len(numbers) == 4 else [(*box, "confidence"), ("confidence", *box)]:
             words = iter(order)
             layout = Layout(tuple(w if w in ("class", "_") else next(words) for w in side.layout.words))
