@@ -73,6 +73,7 @@ def test_resamples_are_seeded_and_keep_the_size_of_the_set():
     assert first.shape == (50, RESAMPLES)
     assert (first == second).all()
     assert (first.sum(axis=0) == 50).all()
+    np.testing.assert_allclose(first.mean(axis=1), 1, atol=0.15)
 
 
 def test_frames_are_drawn_in_stretches_that_stay_within_a_sequence():
@@ -81,6 +82,13 @@ def test_frames_are_drawn_in_stretches_that_stay_within_a_sequence():
     in_time = units.of_image[np.argsort(order)]
     assert units.count == 20
     assert in_time.tolist() == np.repeat(np.arange(20), 50).tolist()
+
+
+def test_many_frames_in_few_stretches_support_no_interval():
+    units = units_of(blank_images(1000, sequence=["a"] * 1000, frame=np.arange(1000)))
+    image = np.concatenate([np.arange(200), np.arange(201)])
+    images, stretches = units.support(np.repeat([0, 1], [200, 201]), image, 2)
+    assert (images.tolist(), stretches.tolist()) == ([200, 201], [0, 5])
 
 
 def test_an_interval_holds_the_middle_95_percent_and_more_for_few_images():
@@ -97,6 +105,12 @@ def test_the_bar_for_a_change_rises_with_the_number_of_classes():
     units = np.full(62, 500)
     assert standing_out(change[:1], samples[:1], units[:1])[0] > 0
     assert np.flatnonzero(standing_out(change, samples, units)).tolist() == [1]
+
+
+def test_the_bar_for_a_change_is_higher_with_few_images():
+    change = np.array([2.4])
+    samples = change[:, None] + np.random.default_rng(0).normal(size=(1, 1000))
+    assert [standing_out(change, samples, np.array([units]))[0] > 0 for units in (500, 6)] == [True, False]
 
 
 def test_equal_detectors_are_mostly_unclear_and_a_better_one_is_seen():

@@ -108,6 +108,13 @@ def test_best_f1_is_each_runs_own():
     assert (summary["baseline"]["best_confidence"], summary["candidate"]["best_confidence"]) == (0.2, 0.8)
 
 
+def test_counts_are_given_at_the_configured_cut_and_at_the_best():
+    timid = with_predictions(finding(), confidence=finding().predictions.confidence / 4)
+    summary = compared(timid, finding(alarms=10)).summary
+    assert (summary["overall"]["tp"]["baseline"], summary["at_best_cut"]["tp"]["baseline"]) == (0, 80)
+    assert [summary["overall"][key]["candidate"] for key in ("fp_per_image", "fn_per_image")] == [0.25, 0]
+
+
 def test_nothing_in_common_is_an_error():
     with pytest.raises(InputError, match="no image in common"):
         compared(with_images(finding(), names=[f"other{n}.jpg" for n in range(40)]), finding())
