@@ -75,7 +75,7 @@ def summary_markdown(report: Report) -> str:
         markdown_table(_errors(summary)),
         _errors_note(summary),
         "### Classes" if len(classes) > len(summary["classes"]) else "### The classes with the most errors",
-        markdown_table(classes),
+        markdown_table([[row[0], *row[-3:]] for row in classes]),  # MLflow's compare page cuts a wider one
     ]
     return "\n\n".join(filter(None, blocks)) + "\n"
 
@@ -157,12 +157,15 @@ def _errors(summary: Summary) -> Table:
         [ERROR_TYPES[ErrorType[key.upper()]].name, f"{each['count']:,}", decimal(each["ap_gain"])]
         for key, each in summary["errors"].items()
     ]
-    return [["Error", "Count", "mAP gained if fixed"], *rows]
+    return [["Error", "Count", "mAP gain"], *rows]
 
 
 def _errors_note(summary: Summary) -> str:
     blamed = summary["overall"]["fn"] - summary["errors"]["missed"]["count"]
-    return f"Missed leaves out {counted(blamed, 'miss', 'misses')} with a wrong-class or loose box to blame."
+    return (
+        f"Missed leaves out {counted(blamed, 'miss', 'misses')} with a wrong-class or loose box to blame. "
+        "The gain is what fixing only that type would add, at every confidence."
+    )
 
 
 def _miss_reasons(summary: Summary) -> Table:

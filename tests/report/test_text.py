@@ -73,7 +73,7 @@ def test_names_stay_text(tmp_path):
     )
     assert "\x1b" not in text + markdown
     assert not re.search(r"<b>|\[x]|http:|`", markdown)
-    assert {line.count("|") for line in markdown.rpartition("###")[2].splitlines()[2:]} == {8}
+    assert {line.count("|") for line in markdown.rpartition("###")[2].splitlines()[2:]} == {5}
     assert html.unescape(markdown_text("a|*b*_ <i> snake_case")) == "a|*b*_ <i> snake_case"
     assert {row["predicted_class"] for row in rows_of(tmp_path / "review/suspect_labels.csv")} == {
         f"'{AWKWARD}"
