@@ -88,6 +88,9 @@ def test_written_settings_load_again_and_hold_no_secret(uri):
         ("runs/detect/val2/labels", "val2"),
         ("runs/val3/predictions.json", "val3"),
         ("out/detr_a.json", "detr_a"),
+        ("out/predictions_a.json", "predictions_a"),
+        ("work_dirs/rtmdet/results.bbox.json", "rtmdet"),
+        ("r50/inference/coco_instances_results.json", "r50"),
     ],
 )
 def test_the_default_name_tells_runs_apart(path, name):
