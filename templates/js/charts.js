@@ -108,33 +108,26 @@ function drawAll() {
   for (const chart of charts) draw(chart);
 }
 
-// Starting Plotly holds up the page for a moment, so it waits for a pause unless a chart is near.
-let pause = 0;
+// Starting Plotly holds up the page for a moment. While someone uses the page, that waits until a chart
+// is near, so it cannot delay the slider. A page left alone, as for a screenshot, draws after a pause.
+let leftAlone = true;
+for (const type of ["pointerover", "pointerdown", "keydown", "input", "wheel"]) {
+  addEventListener(type, () => (leftAlone = false), { once: true, passive: true });
+}
 const near = new IntersectionObserver((entries) => entries.some((entry) => entry.isIntersecting) && start(), {
   rootMargin: "100% 0px",
 });
-const waiting = new AbortController();
-
-function postpone() {
-  clearTimeout(pause);
-  pause = setTimeout(start, PAUSE_MILLISECONDS);
-}
 
 function start() {
-  clearTimeout(pause);
   near.disconnect();
-  waiting.abort();
   drawInTurn();
 }
 
 page.chartLibrary.then((source) => {
   librarySource = source;
   for (const { plot } of charts) near.observe(plot);
-  for (const type of ["input", "pointerdown", "keydown"]) {
-    addEventListener(type, postpone, { signal: waiting.signal });
-  }
-  requestAnimationFrame(postpone);
+  requestAnimationFrame(() => setTimeout(() => leftAlone && start(), PAUSE_MILLISECONDS));
 });
-addEventListener("resize", drawInTurn);
+addEventListener("resize", () => window.Plotly && drawInTurn());
 matchMedia("(prefers-color-scheme: dark)").addEventListener("change", drawAll);
 matchMedia("print").addEventListener("change", drawAll);

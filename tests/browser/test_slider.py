@@ -59,6 +59,7 @@ def test_a_recommended_cut_moves_the_slider_the_numbers_and_the_marks(demo, demo
     assert float(demo_page.locator("input#confidence").input_value()) == advice["confidence"]
     assert shown_metrics(demo_page)["overall.f1"] == decimal(advice["f1"])
 
+    demo_page.locator("#by-cut").scroll_into_view_if_needed()
     mark = demo_page.locator("#by-cut .marker").bounding_box()
     best = demo_page.locator("#by-cut .point").bounding_box()
     assert mark["x"] == pytest.approx(best["x"] + best["width"] / 2, abs=1)
