@@ -23,6 +23,7 @@ HOSTILE = [
 
 
 def wait_for_charts(page):
+    page.evaluate("document.querySelector('.plot')?.scrollIntoView()")
     page.wait_for_function("[...document.querySelectorAll('.plot')].every(plot => plot.data)")
 
 
@@ -75,6 +76,29 @@ def test_without_scripts_tables_and_galleries_still_read(demo, open_page):
     expect(page.locator("input#confidence")).to_be_hidden()
     tile = Image.open(io.BytesIO(page.locator("#galleries [data-image] svg").first.screenshot()))
     assert len(np.unique(np.asarray(tile.convert("RGB")).reshape(-1, 3), axis=0)) > 2000
+
+
+def test_the_first_crops_fit_mlflows_pane_under_the_gates(demo, open_page):
+    page = open_page(demo.folder / "report.html", 625, 668)
+    expect(page.locator(".findings .crop").first).to_be_in_viewport(ratio=1)
+    expect(page.get_by_text(demo.summary["findings"][0]["text"])).to_be_in_viewport(ratio=1)
+
+
+def test_each_finding_shows_the_cost_that_ranks_it(demo, demo_page):
+    costs = [int(re.sub(r"\D", "", text)) for text in demo_page.locator(".cost").all_text_contents()]
+    assert costs == pytest.approx([each["cost"] for each in demo.summary["findings"]], rel=0.05)
+
+
+def test_charts_start_by_themselves_only_on_a_page_that_nobody_uses(demo, open_page):
+    used = open_page(demo.folder / "report.html")
+    used.context.add_init_script(
+        "addEventListener('DOMContentLoaded', () => dispatchEvent(new Event('wheel')))"
+    )
+    used.reload()
+    open_page(demo.folder / "report.html").wait_for_function("window.Plotly")
+    assert used.evaluate("typeof Plotly") == "undefined"
+    used.pdf()
+    assert used.evaluate("[...document.querySelectorAll('.plot')].every(plot => plot.data)")
 
 
 def test_printing_fits_the_charts_to_the_sheet(demo_page):

@@ -11,11 +11,11 @@ from typing import Any
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from markupsafe import Markup
 
-from reporter.numerals import counted, decimal, listed, percent, signed
+from reporter.numerals import counted, decimal, listed, percent, rounded, signed
 from reporter.report.page.frames import usual_shape
 from reporter.report.page.words import count, cut
 
-_FILTERS = (count, counted, cut, decimal, listed, percent, signed)
+_FILTERS = (count, counted, cut, decimal, listed, percent, rounded, signed)
 
 
 def render(template: str, **values: Any) -> str:
