@@ -23,7 +23,7 @@ function caption(box, step) {
   const cause = page.causeOf(box, step);
   if (!cause) return box.role === "tp" ? "Found" : "Ignored";
   if (!partner || partner.label === box.label || page.statusOf(partner, step) === "below") return cause;
-  return `${box.object ? "Taken for" : "Labelled"} ${page.classes[partner.label]}`;
+  return `${box.object ? "Taken for" : "On a labelled"} ${page.classes[partner.label]}`;
 }
 
 function crop(box, step) {

@@ -95,7 +95,7 @@ def _exhibit(cases: _Cases, scenes: Sequence[Mapping[int, Scene]]) -> Exhibit:
         if own := both[cases.run].crop(cases.side, row):
             scene = both[1 - cases.run]
             other = scene.crop("object", row) if cases.side == "object" else None
-            other = other or Crop(scene, NONE, own.window, scene.outlines, own.title, "No such box")
+            other = other or Crop(scene, NONE, own.window, scene.outlines, own.title, "No such false alarm")
             wider = max(own.window, other.window, key=lambda window: int(window.split()[-1]))
             pair = [replace(crop, window=wider) for crop in (own, other)]
             crops.append(pair[::-1] if cases.run else pair)

@@ -94,7 +94,7 @@ class Scene:
             return "Found" if box[_ROLE] == Status.TP else "Ignored"
         other = self.classes[self.boxes[box[_PARTNER], _LABEL]]
         if box[_PARTNER] != NONE and other != self.classes[box[_LABEL]]:
-            return f"Taken for {other}" if side == "object" else f"Labelled {other}"
+            return f"Taken for {other}" if side == "object" else f"On a labelled {other}"
         return MISS_REASONS[box[_WHY]].name if side == "object" else ERROR_TYPES[box[_WHY]].name
 
 
