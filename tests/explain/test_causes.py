@@ -131,3 +131,37 @@ def test_little_data_and_nothing_to_find_are_told_apart(rng):
     healthy = analysed(missing(labelled(rng), 0.08, rng))
     assert healthy.findings == []
     assert healthy.findings_note.startswith("No condition or way of failing stands out")
+
+
+def jumbled(rng):
+    """Boxes of many sizes, thrown on top of each other, and each image's boxes side by side."""
+    dataset = labelled(rng, images=500)
+    sides = np.exp(rng.uniform(np.log(10), np.log(80), (500, 6, 1))).repeat(2, axis=2)
+    boxes = np.concatenate([rng.uniform(200, 380, (500, 6, 2)) - sides / 2, sides], axis=2)
+    xywh = boxes.reshape(-1, 4)
+    objects = replace(dataset.objects, xywh=xywh, area=xywh[:, 2] * xywh[:, 3])
+    return replace(dataset, objects=objects), boxes
+
+
+def test_crowding_between_centres_is_not_also_blamed_on_size_or_cover(rng):
+    dataset, boxes = jumbled(rng)
+    centres = boxes[..., :2] + boxes[..., 2:] / 2
+    near = (np.linalg.norm(centres[:, None] - centres[:, :, None], axis=3) < 50).sum(axis=2) - 1
+    named = conditions_named(missing(dataset, np.where(near.ravel() >= 2, 0.8, 0.1), rng))
+    assert [finding.kind for finding in named] == ["crowding"]
+
+
+def test_cover_that_also_hides_what_a_large_box_holds_is_not_blamed_on_size(rng):
+    dataset, boxes = jumbled(rng)
+    start, end = boxes[..., :2], boxes[..., :2] + boxes[..., 2:]
+    shared = np.minimum(end[:, None], end[:, :, None]) - np.maximum(start[:, None], start[:, :, None])
+    cover = (shared.clip(0).prod(axis=3) * ~np.eye(6, dtype=bool)).max(axis=2) / boxes[..., 2:].prod(axis=2)
+    named = conditions_named(missing(dataset, np.where(cover.ravel() > 0.35, 0.7, 0.1), rng))
+    assert [finding.kind for finding in named] == ["occlusion"]
+
+
+def test_a_quantity_that_matters_only_within_a_stronger_one_is_not_named(rng):
+    dataset, height = labelled(rng), rng.uniform(0, 100, 400)
+    chance = np.where(small(dataset), np.where(height > 60, 0.95, 0.5)[dataset.objects.image], 0.1)
+    named = conditions_named(missing(with_metadata(dataset, height=height), chance, rng))
+    assert [finding.kind for finding in named] == ["scale"]

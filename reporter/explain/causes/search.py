@@ -16,6 +16,8 @@ _MOST_STRATA = 60  # the rarer classes share one row of the tables
 _FEWEST_CLASS_OBJECTS = 30
 _FEWEST_GROUPS = 2.5
 _BLUR_TRUST = 0.8  # dark and small things look blurred too, so blur must explain clearly more than they do
+_APART_BAR = 0.7  # of the usual z-score, as fewer rows lie apart from the stronger causes
+_FRINGE_BINS = 2
 _LARGEST_SLICE = 0.85
 _LEAST_LOG_ODDS = 0.45
 _FEWEST_EXCESS, _LEAST_EXCESS_SHARE, _LEAST_EXCESS_RATE = 4, 0.02, 0.03
@@ -69,17 +71,18 @@ def find_causes(
     outcome: Outcome, candidates: Sequence[Candidates], groups: Groups, chance: Chance
 ) -> list[Cause]:
     """Strongest first."""
-    candidates = [each for each in candidates if len(each.starts)]
     if outcome.errors.sum() < _FEWEST_EXCESS:
         return []
-    tables, fit = _tables(outcome, candidates, chance), fit_strata(outcome)
+    tables = _tables(outcome, [each for each in candidates if len(each.starts)], chance)
+    fit = fit_strata(outcome)
     causes: dict[tuple[str, int], Cause] = {}
     for _ in range(_MOST_ROUNDS):
         settled = {key for key, cause in causes.items() if cause.candidates.is_ordered}
         tables = [table for table in tables if (table.candidates.subject, NONE) not in settled]
         trials = [trial for table in tables for trial in table.best(fit)]
         trials = [trial for trial in trials if (trial.table.candidates.subject, trial.label) not in settled]
-        proven = (_prove(trial, fit, groups) for trial in sorted(trials, key=lambda trial: -trial.merit))
+        trials.sort(key=lambda trial: -trial.merit)
+        proven = (_prove(trial, fit, groups, list(causes.values())) for trial in trials)
         cause = next(filter(None, proven), None)
         if cause is None:
             break
@@ -179,7 +182,7 @@ def _tables(outcome: Outcome, candidates: Sequence[Candidates], chance: Chance) 
     ]
 
 
-def _prove(trial: _Trial, fit: Fit, groups: Groups) -> Cause | None:
+def _prove(trial: _Trial, fit: Fit, groups: Groups, stronger: Sequence[Cause]) -> Cause | None:
     """Tests a slice again, now allowing for the rows that fail together."""
     candidates, stratum = trial.table.candidates, fit.outcome.stratum
     scope = np.ones(len(stratum), bool) if trial.label == NONE else stratum == trial.label
@@ -195,11 +198,29 @@ def _prove(trial: _Trial, fit: Fit, groups: Groups) -> Cause | None:
     z = z_score(fit, inside, scope, [*groups.always, *stretches])
     if z < trial.bar:
         return None
+    # A quantity is measured only roughly, so within its slice a bystander can mark the truer cases.
+    rough = [
+        _with_fringe(c)
+        for c in stronger
+        if c.candidates.is_ordered and c.candidates.subject != candidates.subject
+    ]
+    if rough and candidates.is_ordered:
+        apart = scope & ~np.logical_or.reduce(rough)
+        if not (inside & apart).any() or z_score(fit, inside, apart, groups.always) < _APART_BAR * trial.bar:
+            return None
     if not candidates.condition and groups.sequence is not None:
         nearby = windows_near(candidates, trial.start, trial.stop, groups.sequence)
         trial = next(trial.table.best(fit, nearby), trial)
     inside = candidates.members(trial.start, trial.stop) & scope
     return Cause(candidates, [(trial.start, trial.stop)], trial.label, z, inside, scope)
+
+
+def _with_fringe(cause: Cause) -> Bools:
+    """A quantity's slice, and the rows just short of its cut."""
+    start, stop = cause.ranges[0]
+    is_low = start == 1
+    start, stop = (start, stop + _FRINGE_BINS) if is_low else (max(2, start - _FRINGE_BINS), stop)
+    return cause.candidates.members(start, stop) & cause.scope
 
 
 def _factors(cause: Cause, candidates: Sequence[Candidates], outcome: Outcome) -> list[Ints]:

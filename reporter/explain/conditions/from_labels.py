@@ -8,7 +8,14 @@ import numpy as np
 from reporter.boxes.arrays import Floats
 from reporter.boxes.dataset import Dataset, Images
 from reporter.explain.conditions.condition import SAMPLE, Condition, round_quantiles
-from reporter.explain.conditions.geometry import edge_distance, odd_shape, sides, surroundings
+from reporter.explain.conditions.geometry import (
+    CENTRE_REACH,
+    Surroundings,
+    edge_distance,
+    odd_shape,
+    sides,
+    surroundings,
+)
 from reporter.explain.finding import quoted
 from reporter.numerals import rounded
 from reporter.workers import Workers
@@ -36,10 +43,10 @@ def _box_conditions(dataset: Dataset, workers: Workers) -> Iterator[Condition]:
     images = dataset.images
     in_box_units = np.where(images.fractional | (not relative), 1, np.sqrt(images.size.prod(axis=1)))
     own_reach = np.nan_to_num(reach * in_box_units)[dataset.objects.image]
-    covered, neighbours = surroundings(dataset.objects, own_reach, workers)
+    around = surroundings(dataset.objects, own_reach, workers)
     yield from _scale(size, width, height, unit, relative)
-    yield from _cover_shape_and_edge(dataset, covered, width, height)
-    yield from _crowding(dataset, neighbours, f"within {reach * 100 if relative else reach:g}{unit}")
+    yield from _cover_shape_and_edge(dataset, around, width, height)
+    yield from _crowding(dataset, around, reach * 100 if relative else reach, unit)
 
 
 def _scale(size: Floats, width: Floats, height: Floats, unit: str, relative: bool) -> Iterator[Condition]:
@@ -61,18 +68,20 @@ def _scale(size: Floats, width: Floats, height: Floats, unit: str, relative: boo
 
 
 def _cover_shape_and_edge(
-    dataset: Dataset, covered: Floats, width: Floats, height: Floats
+    dataset: Dataset, around: Surroundings, width: Floats, height: Floats
 ) -> Iterator[Condition]:
     yield Condition(
         "occlusion",
         "occlusion",
         "Covered by other boxes",
-        covered,
+        around.covered,
         steps=(0.05, 0.25, 0.5, 0.75),
         unit="%",
         high="covered {} or more by other labelled boxes",
         cuts=(0.01, *(np.arange(1, 13) / 20), 0.7, 0.8, 0.9),
     )
+    # Never a suspect. But where cover does hurt, what lies wholly inside another box would blame its size.
+    yield Condition("containers", "occlusion", "Far larger boxes around it", around.containers, cuts=(1,))
     yield Condition(
         "shape",
         "angle",
@@ -95,16 +104,23 @@ def _cover_shape_and_edge(
     )
 
 
-def _crowding(dataset: Dataset, neighbours: Floats, near: str) -> Iterator[Condition]:
-    objects, images = dataset.objects, dataset.images
+def _crowding(dataset: Dataset, around: Surroundings, reach: float, unit: str) -> Iterator[Condition]:
+    objects, images, near = dataset.objects, dataset.images, f"within {reach:g}{unit}"
     yield Condition(
         "neighbours",
         "crowding",
         f"Other objects {near}",
-        neighbours,
+        around.near_boxes,
         steps=(1, 2, 4, 8),
         names=("none", "1", "2 or 3", "4 to 7", "8 or more"),
         high=f"with {{}} or more others {near}",
+    )
+    yield Condition(
+        "near_centres",
+        "crowding",
+        "Other objects' centres nearby",
+        around.near_centres,
+        high=f"with {{}} or more others' centres within {CENTRE_REACH * reach:g}{unit} of their own",
     )
     yield Condition(
         "image_objects",

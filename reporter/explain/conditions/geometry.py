@@ -1,17 +1,34 @@
 """What the labels alone say about each object: size, shape, cover, neighbours and distance to the edge."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from reporter.boxes.arrays import Floats, Ints, descending_order, starts_of
+from reporter.boxes.arrays import Floats, Ints, descending_order, ratio, starts_of
 from reporter.boxes.dataset import Boxes, Dataset, Objects
 from reporter.boxes.overlap import find_overlaps, intersection
 from reporter.workers import Workers
 
+CENTRE_REACH = 1.5
+"""Centres count as near within this many times the reach between boxes."""
 _CONTAINED = 0.95  # labels are not exact, so a cup may stick out of its table's box a little
 _CONTAINER_AREAS = 4
 _GRID = 8
 _EVERY_ROW = np.uint64(0x0101010101010101)
 _LOW_BITS = np.array([(1 << bits) - 1 for bits in range(_GRID * _GRID + 1)], np.uint64)
+
+
+@dataclass(frozen=True)
+class Surroundings:
+    """Per object."""
+
+    covered: Floats
+    """The share that other objects cover."""
+    containers: Floats
+    """How many far larger boxes hold it, which do not count as cover."""
+    near_boxes: Floats
+    near_centres: Floats
+    """Unlike `near_boxes`, this does not grow with the object's own size."""
 
 
 def sides(dataset: Dataset) -> tuple[Floats, Floats, bool]:
@@ -43,24 +60,33 @@ def odd_shape(label: Ints, width: Floats, height: Floats) -> Floats:
     return oddness
 
 
-def surroundings(objects: Objects, reach: Floats, workers: Workers) -> tuple[Floats, Floats]:
-    """Per object: the share that other objects cover, and how many lie within its `reach`."""
-    grown = objects.xywh + reach[:, None] * (-1, -1, 2, 2)
-    pairs = find_overlaps(Boxes(objects.image, objects.label, grown), objects, 0, workers)
-    pairs = pairs.take((pairs.first != pairs.second) & ~objects.crowd[pairs.second])
-    neighbours = np.bincount(pairs.first, minlength=len(objects)).astype(float)
-    return _covered(objects, pairs.first, pairs.second), neighbours
+def surroundings(objects: Objects, reach: Floats, workers: Workers) -> Surroundings:
+    half = objects.xywh[:, 2:] / 2
+    centre = objects.xywh[:, :2] + half
+    span = np.maximum(half + reach[:, None], CENTRE_REACH * reach[:, None])
+    grown = Boxes(objects.image, objects.label, np.hstack([centre - span, 2 * span]))
+    pairs = find_overlaps(grown, objects, 0, workers)
+    real = np.flatnonzero((pairs.first != pairs.second) & ~objects.crowd[pairs.second])
+    rows, others = pairs.first[real], pairs.second[real]
+    apart = np.abs(centre.take(rows, axis=0) - centre.take(others, axis=0))
+    gap = np.maximum(*(apart - half.take(rows, axis=0) - half.take(others, axis=0)).T)
+    own_reach, touching = reach.take(rows), np.flatnonzero(gap < 0)
+    is_near = gap < own_reach, np.square(apart) @ np.ones(2) < np.square(CENTRE_REACH * own_reach)
+    near_boxes, near_centres = (np.bincount(rows, each, len(objects)).astype(float) for each in is_near)
+    rows, others = rows[touching], others[touching]
 
-
-def _covered(objects: Objects, rows: Ints, others: Ints) -> Floats:
     area = objects.xywh[:, 2] * objects.xywh[:, 3]
     shared = intersection(objects.xywh.take(rows, axis=0), objects.xywh.take(others, axis=0))
-    touching = np.flatnonzero(shared > 0)
-    rows, others = rows[touching], others[touching]
-    share = shared[touching] / area[rows]
-    hiding = np.flatnonzero((share < _CONTAINED) | (area[others] <= _CONTAINER_AREAS * area[rows]))
-    rows, others, share = rows[hiding], others[hiding], share[hiding]
+    share = ratio(shared, area[rows])
+    holds = (share >= _CONTAINED) & (area[others] > _CONTAINER_AREAS * area[rows])
+    hiding = np.flatnonzero((shared > 0) & ~holds)
+    covered = _covered(objects, rows[hiding], others[hiding], share[hiding])
+    return Surroundings(
+        covered, np.bincount(rows, holds, len(objects)).astype(float), near_boxes, near_centres
+    )
 
+
+def _covered(objects: Objects, rows: Ints, others: Ints, share: Floats) -> Floats:
     # The union lies between the largest share and their sum. A grid over the box tells where.
     largest, total = np.zeros(len(objects)), np.bincount(rows, share, len(objects))
     np.maximum.at(largest, rows, share)
