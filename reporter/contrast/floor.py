@@ -7,6 +7,8 @@ import numpy as np
 from reporter.boxes.dataset import Dataset, Predictions
 
 _NEGLIGIBLE = 0.005
+_NEAR_ROUND = 0.015
+"""In a small set, the lowest score lies this far above the cut that was typed."""
 _FEWEST = 10
 
 
@@ -26,7 +28,7 @@ def hard_cut(predictions: Predictions, other: Predictions) -> float | None:
     scores, step = np.sort(predictions.confidence), max(_FEWEST, len(predictions) // 20)
     first, second = scores[step] - lowest, scores[2 * step] - scores[step]
     typed = float(np.floor(lowest * 20 + 1e-9) / 20)
-    is_round = typed > 0 and lowest - typed <= min(_NEGLIGIBLE, 5 * first / step)
+    is_round = typed > 0 and lowest - typed <= min(_NEAR_ROUND, 5 * first / step)
     if len(np.unique(scores)) < 5 or first > second * (3 if is_round else 1.5):
         return None
     return typed if is_round else lowest
