@@ -25,8 +25,6 @@ from reporter.workers import Workers
 if TYPE_CHECKING:
     from mlflow.entities import Run
 
-__all__ = ["Logged", "log_folder"]
-
 _DESCRIPTION = "mlflow.note.content"
 _COMPARISON_FILES = {
     "compare.html": "compare.html",
