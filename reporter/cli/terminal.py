@@ -55,6 +55,9 @@ def shown(path: Path) -> str:
 @contextmanager
 def workers_with_bars(settings: Settings) -> Iterator[Workers]:
     """The bars go to stderr, vanish when done, and do not show when either output is piped."""
+    if not (sys.stderr.isatty() and sys.stdout.isatty()):
+        yield Workers(settings.workers, settings.cluster)
+        return
     bars = Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
@@ -62,7 +65,6 @@ def workers_with_bars(settings: Settings) -> Iterator[Workers]:
         TimeRemainingColumn(),
         console=Console(stderr=True),
         transient=True,
-        disable=not (sys.stderr.isatty() and sys.stdout.isatty()),
     )
     steps: dict[str, TaskID] = {}
 
