@@ -1,5 +1,7 @@
 """The main job: read, diagnose, compare, write and log."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
@@ -33,7 +35,10 @@ def run_job(settings: Settings, workers: Workers) -> Finished:
 
     refuse_to_replace_baseline(settings.output, settings.baseline)
     check_baseline(settings)
-    report = build_report(read_dataset(settings.data, workers), settings, workers)
+    with _step("Reading", workers):
+        dataset = read_dataset(settings.data, workers)
+    with _step("Diagnosing", workers):
+        report = build_report(dataset, settings, workers)
     write = partial(write_report, report, workers=workers)
     with output_folder(settings.output, report.name, write) as folder:
         return Finished(report, folder, try_logging(folder, settings, workers))
@@ -41,8 +46,11 @@ def run_job(settings: Settings, workers: Workers) -> Finished:
 
 def try_logging(folder: Path, settings: Settings, workers: Workers) -> Logged | LoggingError | None:
     """A failure is returned, since the folder is whole and its results are still to be shown."""
+    if not settings.mlflow.enabled:
+        return None
     try:
-        return log_folder(folder, settings.mlflow, workers) if settings.mlflow.enabled else None
+        with _step("Logging to MLflow", workers):
+            return log_folder(folder, settings.mlflow, workers)
     except LoggingError as error:
         return error
 
@@ -57,3 +65,13 @@ def build_report(dataset: Dataset, settings: Settings, workers: Workers) -> Repo
 def refuse_to_replace_baseline(output: Path | None, baseline: str | None) -> None:
     if output and baseline and output.exists() and Path(baseline).exists() and output.samefile(baseline):
         raise InputError(f"output is {output}, which is the baseline and would be lost. Name another folder.")
+
+
+@contextmanager
+def _step(name: str, workers: Workers) -> Iterator[None]:
+    """Shows a step that cannot be counted off, so that the terminal is never blank."""
+    workers.progress(name, 0, 1)
+    try:
+        yield
+    finally:
+        workers.progress(name, 1, 1)

@@ -5,6 +5,7 @@ set share one word per grid line, whose bits say which of them start before that
 it. Four look-ups then give all the boxes that a box can touch, and only those get an exact IoU.
 """
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Self
@@ -21,6 +22,7 @@ MOST_PAIRS = 10_000_000
 
 _WORD = 64
 _CELLS = 32
+_PAIRS_PER_PIECE = 200_000
 _LOOKUPS_PER_CHUNK = (
     65_536  # more would leave the processor's cache, fewer keep threads waiting for each other
 )
@@ -73,23 +75,19 @@ def find_overlaps(
     lookups = starts_of(words * (np.diff(first_starts) + _CELLS))
     cuts = np.interp(np.arange(0, lookups[-1], _LOOKUPS_PER_CHUNK), lookups, first_starts).astype(int)
 
+    def exact(rows: Ints, others: Ints) -> Overlaps:
+        is_region = None if regions is None else regions[others]
+        overlap = iou(first.xywh.take(rows, axis=0), second.xywh.take(others, axis=0), is_region)
+        return Overlaps(rows, others, overlap).take(overlap >= max(floor, np.finfo(float).tiny))
+
     def search(span: tuple[int, int]) -> Overlaps:
         start, stop = span
         low, high = second_starts[first.image[start]], second_starts[first.image[stop - 1] + 1]
         near = Boxes(first.image[start:stop], first.label[start:stop], first.xywh[start:stop])
         far = Boxes(second.image[low:high], second.label[low:high], second.xywh[low:high])
-        rows, others = _candidates(near, far, floor)
-        rows += start
-        others += low
-        overlap = iou(
-            first.xywh.take(rows, axis=0),
-            second.xywh.take(others, axis=0),
-            None if regions is None else regions[others],
-        )
-        kept = np.flatnonzero(overlap >= max(floor, np.finfo(float).tiny))
-        return Overlaps(rows[kept], others[kept], overlap[kept])
+        return _joined([exact(rows + start, others + low) for rows, others in _candidates(near, far, floor)])
 
-    parts, allowed = [Overlaps(np.empty(0, int), np.empty(0, int), np.empty(0))], MOST_PAIRS + 20 * len(first)
+    parts, allowed = [], MOST_PAIRS + 20 * len(first)
     for part in workers.map(search, pairwise(np.unique([0, *cuts, len(first)]).tolist())):
         parts.append(part)
         allowed -= len(part)
@@ -98,6 +96,11 @@ def find_overlaps(
                 f"Over {MOST_PAIRS:,} pairs of boxes lie on top of each other. Check that each box names "
                 "its own image, and save the predictions after non-maximum suppression."
             )
+    return _joined(parts)
+
+
+def _joined(parts: list[Overlaps]) -> Overlaps:
+    parts = parts or [Overlaps(np.empty(0, int), np.empty(0, int), np.empty(0))]
     return Overlaps(
         np.concatenate([part.first for part in parts]),
         np.concatenate([part.second for part in parts]),
@@ -105,10 +108,10 @@ def find_overlaps(
     )
 
 
-def _candidates(first: Boxes, second: Boxes, floor: float) -> tuple[Ints, Ints]:
-    """A superset of the wanted pairs."""
+def _candidates(first: Boxes, second: Boxes, floor: float) -> Iterator[tuple[Ints, Ints]]:
+    """A superset of the wanted pairs, in pieces of bounded size."""
     if not len(second):
-        return np.empty(0, int), np.empty(0, int)
+        return
     first_image, second_image = first.image - first.image[0], second.image - first.image[0]
     counts = np.bincount(second_image, minlength=first_image[-1] + 1)
     words = -(-counts // _WORD)
@@ -140,8 +143,11 @@ def _candidates(first: Boxes, second: Boxes, floor: float) -> tuple[Ints, Ints]:
         touching &= begun.take(row_table + _cell(start + side - margin, row_origin, row_scale))
         touching &= unended.take(row_table + _cell(start + margin, row_origin, row_scale))
 
-    lookup, position = _set_bits(touching)
-    return row[lookup], word_first_row[row_word[lookup]] + position
+    pieces = int(np.bitwise_count(touching).sum()) // _PAIRS_PER_PIECE + 1
+    for start, stop in pairwise(np.linspace(0, len(touching), pieces + 1, dtype=int)):
+        lookup, position = _set_bits(touching[start:stop])
+        lookup += start
+        yield row[lookup], word_first_row[row_word[lookup]] + position
 
 
 def _cell(coordinate: Floats, origin: Floats, scale: Floats) -> Ints:

@@ -61,7 +61,7 @@ def measure_pictures(images: Images, box_sets: list[Boxes], workers: Workers) ->
     of_images, of_boxes = np.full((len(images), _SUMS), np.nan), np.full((len(order), _SUMS), np.nan)
     work = partial(_measure, side)
     results = map_pictures(
-        images, tasks, work, workers, "Looking", longest_side=side, grey=True, total=len(images)
+        images, tasks, work, workers, "Measuring pictures", longest_side=side, grey=True, total=len(images)
     )
     for n, sums in results:
         if sums is not None:

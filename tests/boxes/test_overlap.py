@@ -13,6 +13,7 @@ from tests.scenes import A, dataset_of, random_dataset
 @pytest.mark.parametrize("seed", range(8))
 def test_finds_the_same_pairs_as_trying_all(seed, floor, monkeypatch):
     monkeypatch.setattr(overlap, "_LOOKUPS_PER_CHUNK", 200)  # so that chunks split images
+    monkeypatch.setattr(overlap, "_PAIRS_PER_PIECE", 50)
     dataset = random_dataset(seed, most_objects=150 if seed % 2 else 3, ties=seed < 4)
     predictions, objects = dataset.predictions, dataset.objects
     found = find_overlaps(predictions, objects, floor, Workers(), objects.crowd)
