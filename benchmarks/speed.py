@@ -148,7 +148,7 @@ class Bench:
     def compare(self) -> Iterator[Row]:
         truth, old = self.files("coco")
         new = self.folder / "other.json"
-        # Another seed would change the labels too, so the second run is the first with every eleventh box dropped.
+        # Another seed would change the labels too, so the second run is the first, less every eleventh box.
         new.write_text(json.dumps([row for n, row in enumerate(json.loads(old.read_text())) if n % 11]))
         mine, theirs = self.medians(
             ours("compare", truth, old, new), peer("hotcoco", "compare", truth, old, new), repeats=1
@@ -170,6 +170,18 @@ class Bench:
             mine, imported = self.medians(log_afresh, whole_process("-c", "import mlflow"))
         yield "`reporter log` to a local server, whole process", mine, "`import mlflow`", imported
 
+    def page(self) -> Iterator[Row]:
+        truth, predictions = self.files("longtail")
+        longtail = ("-m", "reporter", "run", f"data.ground_truth={truth}", f"data.predictions={predictions}")
+        for shape, command in (("coco", self.run_command()), ("longtail", longtail)):
+            python(*command, "mlflow.enabled=false", f"output={self.folder / 'page'}")
+            page = self.folder / "page" / "report.html"
+            load, slider = self.medians(
+                *(self_timed("-m", "benchmarks.time_page", job, page) for job in ("load", "slider"))
+            )
+            yield f"report.html loads, {shape} ({page.stat().st_size / 1e6:.1f} MB)", load, "", None
+            yield f"The slowest slider move, {shape}", slider, "", None
+
     def start(self) -> Iterator[Row]:
         helped, refused = self.medians(
             whole_process("-m", "reporter", "--help"),
@@ -186,7 +198,7 @@ class Bench:
         yield "`diagnose`, 10x coco", mine, "ours at 1x", once
 
 
-JOBS = ("diagnose", "evaluate", "yolo", "run", "compare", "log", "start", "growth")
+JOBS = ("diagnose", "evaluate", "yolo", "run", "compare", "log", "page", "start", "growth")
 
 
 @click.command(help=__doc__)
