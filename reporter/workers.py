@@ -114,10 +114,13 @@ class _Cluster:
 
     def _wait_for(self, future: Any) -> Any:
         with self._explaining_failure():
-            while not future.done():
+            # Even a finished task's result may be lost with its worker, and a large one is slow to fetch.
+            seconds = 0
+            while future.status != "error":
+                seconds += 1
                 self._count_lanes()
                 with suppress(TimeoutError):
-                    return future.result(timeout=1)
+                    return future.result(timeout=seconds)
             return future.result()
 
     def _count_lanes(self) -> None:
