@@ -58,6 +58,7 @@ def _found_only_by(finder: Evaluation, other: Evaluation) -> Ints:
     rows = np.flatnonzero((finder.verdicts.objects == Status.TP) & (other.verdicts.objects == Status.FN))
     # NONE, for an object that nothing matched, picks the appended 0.
     sure, unsure = (
-        np.append(run.dataset.predictions.confidence, 0)[run.matching.finder[rows]] for run in (finder, other)
+        np.append(run.dataset.predictions.confidence, [0])[run.matching.finder[rows]]
+        for run in (finder, other)
     )
     return rows[np.argsort(unsure - sure, kind="stable")]

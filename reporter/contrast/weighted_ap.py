@@ -53,7 +53,7 @@ class _RunningWeight:
     def __init__(self, ranks: _Ranks, counted: Ints, at: Ints, worth: Ints | None = None) -> None:
         self.fold = Fold(at, ranks.label[at])
         position = np.searchsorted(self.fold.in_order, counted)
-        kept = np.append(ranks.label[self.fold.in_order], -1)[position] == ranks.label[counted]
+        kept = np.append(ranks.label[self.fold.in_order], [-1])[position] == ranks.label[counted]
         self._tally = ranks.units.tally(
             self.fold.row(position[kept]),
             ranks.image[counted[kept]],

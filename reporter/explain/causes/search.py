@@ -166,7 +166,7 @@ def _tables(outcome: Outcome, candidates: Sequence[Candidates], chance: Chance) 
     row_of = np.full(len(sizes), len(labels))
     row_of[labels] = np.arange(len(labels))
     if np.count_nonzero(sizes) > len(labels):
-        labels = np.append(labels, NONE)
+        labels = np.append(labels, [NONE])
     by_stratum, pooled = (
         (row_of.take(outcome.stratum), labels),
         (np.zeros_like(outcome.stratum), np.array([NONE])),

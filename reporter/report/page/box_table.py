@@ -87,7 +87,7 @@ def _claimants(evaluation: Evaluation, errors: Errors, objects: Ints, prediction
     counted = evaluation.verdicts.predictions[predictions] == Status.FP
     loose = predictions[counted & (errors.type[predictions] == ErrorType.LOCALIZATION)]
     loose = loose[np.lexsort((-errors.target_iou[loose], errors.target[loose]))]
-    loose = np.append(loose, NONE)[_places(objects, errors.target[loose], 0)]
+    loose = np.append(loose, [NONE])[_places(objects, errors.target[loose], 0)]
     rival, finder = errors.confusion.mistaken_by[objects], evaluation.matching.finder[objects]
     return np.select([rival != NONE, finder != NONE], [rival, finder], loose)
 
@@ -108,4 +108,4 @@ def _thousandths(values: Floats) -> Ints:
 
 def _places(rows: Ints, among: Ints, offset: int) -> Ints:
     place = np.searchsorted(among, rows)
-    return np.where((np.append(among, NONE)[place] == rows) & (rows != NONE), place + offset, NONE)
+    return np.where((np.append(among, [NONE])[place] == rows) & (rows != NONE), place + offset, NONE)

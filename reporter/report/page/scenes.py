@@ -165,7 +165,7 @@ def tally(configured: Counts, sweep: Counts) -> dict[str, Any]:
     """TP, FP and FN as configured; and for TP and FP, in turn, a step and how many are lost above it."""
 
     def losses(counts: Ints) -> Any:
-        lost = counts - np.append(counts[1:], 0)
+        lost = counts - np.append(counts[1:], [0])
         steps = np.flatnonzero(lost)
         return np.column_stack([steps, lost[steps]]).ravel().tolist()
 
