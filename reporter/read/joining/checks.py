@@ -1,5 +1,6 @@
 """What holds for the boxes of every format: refusals, repairs, and warnings on what may mislead."""
 
+import math
 from dataclasses import replace
 
 import numpy as np
@@ -86,7 +87,7 @@ def _repeated_rows(side: Side) -> Ints:
     for column in (side.image, side.xywh[:, 3], side.label, side.confidence):
         if column is not None:
             key += column
-            key *= np.e / 3
+            key *= math.e / 3
     ordered = np.sort(key)
     shared = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(shared):
