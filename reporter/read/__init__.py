@@ -1,5 +1,6 @@
 """Users' files to a `Dataset`: each format gives a `Side`, and `join` makes one data set of two."""
 
+from reporter.boxes.arrays import reuse_freed_memory
 from reporter.config.settings import DataSettings
 from reporter.errors import InputError
 from reporter.read.joining.join import Joined, join
@@ -13,5 +14,6 @@ def read_dataset(data: DataSettings, workers: Workers) -> Joined:
         raise InputError(
             f"data.{missing} is not set. Give data.{missing}=PATH, or let `reporter init FOLDER` find it."
         )
+    reuse_freed_memory()
     truth = read_truth(data.ground_truth, data, workers)
     return join(truth, read_predictions(data.predictions, truth, data, workers), data, workers)
