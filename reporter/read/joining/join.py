@@ -192,14 +192,7 @@ def _in_order(dataset: Joined, listed: ImageList) -> Joined:
     def moved(boxes: _Boxes) -> _Boxes:
         return replace(boxes, image=place[boxes.image]).grouped_by_image()
 
-    images = replace(
-        images,
-        names=[images.names[n] for n in order.tolist()],
-        size=images.size[order],
-        fractional=images.fractional[order],
-        sequence=images.sequence and [images.sequence[n] for n in order.tolist()],
-        frame=None if images.frame is None else images.frame[order],
-    )
+    images = images.take(order)
     coverage = dataset.coverage and replace(dataset.coverage, image=place[dataset.coverage.image])
     return replace(
         dataset,
