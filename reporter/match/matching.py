@@ -63,10 +63,10 @@ def match(dataset: Dataset, iou: Floats, protocol: Protocol, workers: Workers, f
     """`floor` keeps looser overlaps than matching needs, for those who explain the errors."""
     objects, predictions = dataset.objects, dataset.predictions
     reachable = np.minimum(iou, 1 - 1e-10)  # rounding keeps the IoU of equal boxes a hair under 1
-    floor = min(floor, IOU_STEPS[0], reachable.min(initial=1))
+    needed = min(IOU_STEPS[0], reachable.min(initial=1))
+    floor = min(floor, needed)
 
     def same_class(pairs: Overlaps) -> Overlaps:
-        needed = min(IOU_STEPS[0], reachable.min(initial=1))
         pairs = pairs.take(pairs.iou >= needed)
         return pairs.take(predictions.label[pairs.first] == objects.label[pairs.second])
 
