@@ -58,7 +58,7 @@ def held(tracker, run_id):
     """As text, by file name."""
     found = {"run": str(tracker.client.get_run(run_id).to_dictionary())}
     for name in tracker.files(run_id):
-        path = Path(tracker.client.download_artifacts(run_id, name))
+        path = Path(tracker.client.download_artifacts(run_id, name, "."))
         is_table = path.suffix == ".parquet"
         found[name] = str(pq.read_table(path).to_pydict()) if is_table else path.read_text("utf-8", "replace")
     return found
