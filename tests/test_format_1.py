@@ -6,9 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 
-from reporter.cli import main
 from reporter.data.digest import labels_digest
 from reporter.measure.evaluation import evaluate_dataset
 from reporter.store.manifest import finished_files
@@ -16,6 +14,7 @@ from reporter.store.open_run import open_run
 from reporter.store.summary import evaluation_summary
 from reporter.tracking.databases import sqlite_uri
 from reporter.workers import Workers
+from tests.helpers import invoke
 from tests.scenes import as_coco
 
 FROZEN = Path(__file__).parent / "fixtures" / "format-1"
@@ -23,7 +22,7 @@ TP, FP, FN, MAP50_95 = 77, 14, 35, 0.610
 
 
 def reporter(*words):
-    result = CliRunner().invoke(main, list(map(str, words)), catch_exceptions=False)
+    result = invoke(*words)
     assert result.exit_code == 0, result.output
 
 

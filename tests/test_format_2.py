@@ -5,14 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 import reporter
-from reporter.cli import main
 from reporter.data.digest import labels_digest
 from reporter.store.manifest import finished_files
 from reporter.store.open_run import open_run
 from reporter.tracking.databases import sqlite_uri
+from tests.helpers import invoke
 from tests.mask_scenes import mask_files
 
 FROZEN = Path(__file__).parent / "fixtures" / "format-2"
@@ -55,9 +54,7 @@ def test_it_is_logged():
     from mlflow import MlflowClient
 
     uri = sqlite_uri(Path("store.db").absolute())
-    result = CliRunner().invoke(
-        main, ["log", str(shutil.copytree(FROZEN, "old")), f"mlflow.tracking_uri={uri}"]
-    )
+    result = invoke("log", str(shutil.copytree(FROZEN, "old")), f"mlflow.tracking_uri={uri}")
     assert result.exit_code == 0, result.output
     [run] = MlflowClient(uri).search_runs(["1"])
     assert run.data.metrics["diagnosis/tp"] == TP

@@ -9,13 +9,12 @@ import cv2
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 from pycocotools import mask as coco
 
 import reporter
-from reporter.cli import main
 from reporter.errors import InputError
+from tests.helpers import invoke
 from tests.mask_scenes import disc, mask_files, pairs_of_discs, rle
 from tests.read.inputs import picture, says
 
@@ -127,5 +126,5 @@ def test_stored_masks_are_compared_but_never_with_boxes():
 
 def test_init_chooses_masks():
     pairs_of_discs(exact, images=5)
-    assert CliRunner().invoke(main, ["init"]).exit_code == 0
+    assert invoke("init").exit_code == 0
     assert "geometry: mask" in Path("reporter.yaml").read_text()

@@ -4,12 +4,8 @@ from playwright.sync_api import expect
 
 from reporter.store.review import write_review
 from tests.browser.reports import report_of, written
+from tests.helpers import csv_rows
 from tests.scenes import A, dataset_of
-
-
-def rows_of(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def test_decisions_by_tap_and_key_outlast_a_reload_and_are_saved(open_page, tmp_path):
@@ -31,7 +27,7 @@ def test_decisions_by_tap_and_key_outlast_a_reload_and_are_saved(open_page, tmp_
         page.locator("button#save-decisions").click()
 
     write_review(report.analysis, tmp_path)
-    listed, saved = rows_of(tmp_path / "review/suspect_labels.csv"), rows_of(download.value.path())
+    listed, saved = csv_rows(tmp_path / "review/suspect_labels.csv"), csv_rows(download.value.path())
     decisions = ["accept", "reject", *["accept"] * 8, "reject", *[""] * (len(listed) - 11)]
     assert saved == [row | {"decision": each} for row, each in zip(listed, decisions, strict=True)]
     assert saved[0]["class"] == "'=dog"

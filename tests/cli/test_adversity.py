@@ -10,10 +10,9 @@ from contextlib import suppress
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
-from reporter.cli import main
 from reporter.cli.exits import tidy_up_on_signals
+from tests.helpers import invoke
 from tests.scenes import as_coco, random_dataset
 
 RUN = ["run", "data.ground_truth=truth.json", "data.predictions=model.json", "mlflow.enabled=false"]
@@ -27,10 +26,6 @@ def inputs(own_working_folder):
     truth["images"][0]["file_name"] = "港 口.jpg"
     Path("truth.json").write_text(json.dumps(truth))
     Path("model.json").write_text(json.dumps(predicted))
-
-
-def invoke(*arguments):
-    return CliRunner().invoke(main, arguments, catch_exceptions=False)
 
 
 def command(*arguments, **options):

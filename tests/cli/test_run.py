@@ -12,9 +12,8 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
-from reporter.cli import main
+from tests.helpers import files_under, invoke
 from tests.scenes import as_coco, random_dataset
 
 INPUTS = ["data.ground_truth=truth.json", "data.predictions=model.json", "data.images=images"]
@@ -31,13 +30,7 @@ def inputs(own_working_folder):
 
 
 def run(*settings):
-    return CliRunner().invoke(
-        main, ["run", *INPUTS, "mlflow.enabled=false", *settings], catch_exceptions=False
-    )
-
-
-def contents(folder):
-    return {path: path.read_bytes() for path in Path(folder).rglob("*") if path.is_file()}
+    return invoke("run", *INPUTS, "mlflow.enabled=false", *settings)
 
 
 def test_a_run_writes_every_file_and_says_what_to_open():
@@ -60,10 +53,10 @@ def test_a_run_writes_every_file_and_says_what_to_open():
 
 def test_the_written_configuration_runs_again_into_a_new_folder():
     run("matching.per_class.class 1.iou=0.3")
-    first = contents("reports/model")
-    assert CliRunner().invoke(main, ["run", "reports/model/config.yaml"]).exit_code == 0
-    assert contents("reports/model") == first
-    assert Path("reports/model-2/summary.json").read_bytes() == first[Path("reports/model/summary.json")]
+    first = files_under("reports/model")
+    assert invoke("run", "reports/model/config.yaml").exit_code == 0
+    assert files_under("reports/model") == first
+    assert Path("reports/model-2/summary.json").read_bytes() == first["summary.json"]
 
 
 def test_a_named_folder_keeps_no_stale_overlay():
@@ -92,11 +85,11 @@ def test_bad_input_exits_2_and_writes_nothing(setting, message):
 
 def test_the_baseline_is_never_replaced():
     run("output=out")
-    before = contents("out")
+    before = files_under("out")
     result = run("output=out", "baseline=./out/")
     assert result.exit_code == 2
     assert "baseline" in result.stderr
-    assert contents("out") == before
+    assert files_under("out") == before
 
 
 @pytest.mark.parametrize(("minimum", "status"), [(0.01, 3), (0.99, 4)])
@@ -110,7 +103,7 @@ def test_a_server_that_is_down_costs_only_the_logging_and_a_gate_outranks_it(min
     assert result.exit_code == status
     assert f"reporter log {Path('reports/model')}" in result.stderr
     assert "hunter2" not in result.output
-    assert [path for path, content in contents("reports/model").items() if b"hunter2" in content] == []
+    assert [path for path, content in files_under("reports/model").items() if b"hunter2" in content] == []
 
 
 def test_names_cannot_steer_the_terminal():
@@ -120,7 +113,7 @@ def test_names_cannot_steer_the_terminal():
 @pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGKILL"])
 def test_a_run_stopped_while_writing_leaves_the_previous_report_whole(how):
     run("output=out")
-    before = contents("out")
+    before = files_under("out")
     command = [
         sys.executable,
         "-m",
@@ -137,9 +130,9 @@ def test_a_run_stopped_while_writing_leaves_the_previous_report_whole(how):
         os.kill(process.pid, getattr(signal, how))
         assert "Traceback" not in process.stderr.read()
     assert process.returncode == (-signal.SIGKILL if how == "SIGKILL" else 130)
-    assert before.items() <= contents("out").items()
+    assert before.items() <= files_under("out").items()
     assert run("output=out").exit_code == 0
-    assert contents("out").keys() == before.keys()
+    assert files_under("out").keys() == before.keys()
 
 
 def test_help_imports_nothing_heavy():

@@ -6,10 +6,8 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from click.testing import CliRunner
 
 import reporter
-from reporter.cli import main
 from reporter.comparison.floor import above
 from reporter.config.load import load_settings
 from reporter.doubts import Doubt
@@ -28,6 +26,7 @@ from tests.comparison.runs import (
     with_images,
     with_predictions,
 )
+from tests.helpers import invoke
 from tests.scenes import as_coco, dataset_of
 
 GATES = {"overall.map50_95": {"max_drop": 0.01}, "overall.recall": {"max_drop": 0.01}}
@@ -185,7 +184,7 @@ def test_an_early_folder_gets_its_doubts_from_its_boxes_and_warnings():
 
 
 def command(*words):
-    return CliRunner().invoke(main, [*words, "mlflow.enabled=false"])
+    return invoke(*words, "mlflow.enabled=false")
 
 
 def write_inputs(dataset):

@@ -5,12 +5,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
 import reporter
 from reporter import read
-from reporter.cli import main
 from reporter.comparison.images import on_images
 from reporter.comparison.ranking.rank import rank_runs
 from reporter.comparison.run import Run
@@ -24,6 +22,7 @@ from reporter.gates.rules import Gate
 from reporter.pictures import features
 from reporter.report.html.ranking.grids import class_grid
 from tests.comparison.runs import LARGE, WORKERS, finding, report_of, stored, with_predictions
+from tests.helpers import invoke
 from tests.scenes import as_coco, dataset_of
 
 PASSED = Gate("overall.recall", "min", 0, 1, None, None, True, "overall.recall keeps the minimum.")
@@ -119,7 +118,7 @@ def test_runs_that_overlap_too_little_all_together_are_in_doubt():
 def test_the_command_ranks_folders_and_gates_each(tmp_path):
     folders = [str(stored(report_of(finding(small=n / 2), f"<b>{n}"), tmp_path / str(n))) for n in range(3)]
     rest = ["output=out", "mlflow.enabled=false", "subsets.small.size.max=16", "metric=subsets.small.recall"]
-    result = CliRunner().invoke(main, ["compare", *folders, *rest, "gates.subsets.*.recall.min=0.4"])
+    result = invoke("compare", *folders, *rest, "gates.subsets.*.recall.min=0.4")
     assert result.exit_code == 4, result.output
     runs = json.loads(Path("out/compare.json").read_text())["runs"]
     assert [(run["value"], run["passed"]) for run in runs] == [(1, True), (0.5, True), (0, False)]

@@ -2,15 +2,14 @@ import json
 from pathlib import Path
 
 import pytest
-from click.testing import CliRunner
 
 import reporter
-from reporter.cli import main
 from reporter.config.settings import GateSettings
 from reporter.errors import InputError
 from reporter.gates.rules import judge_gates
 from reporter.store.gated_changes import plain_change
 from tests.comparison.runs import compared, finding, report_of, stored
+from tests.helpers import invoke
 from tests.scenes import as_coco
 
 
@@ -92,7 +91,7 @@ def test_one_failed_gate_among_passed_ones_fails_every_way_in():
     assert not reporter.compare(diagnosis, diagnosis, gates=gates).passed
     run = ["run", "data.ground_truth=truth.json", "data.predictions=model.json", "output=model"]
     for words in (run, ["compare", "model", "model"]):
-        result = CliRunner().invoke(main, [*words, f"gates={json.dumps(gates)}", "mlflow.enabled=false"])
+        result = invoke(*words, f"gates={json.dumps(gates)}", "mlflow.enabled=false")
         assert result.exit_code == 4
 
 
@@ -101,7 +100,7 @@ def test_the_command_writes_its_own_folder_and_exits_by_the_gates(tmp_path):
         stored(report_of(finding(small), name), tmp_path / name)
 
     def run(*words):
-        return CliRunner().invoke(main, ["compare", *words, "mlflow.enabled=false"])
+        return invoke("compare", *words, "mlflow.enabled=false")
 
     failed = run("old", "new", "gates.overall.recall.max_drop=0.1")
     assert failed.exit_code == 4

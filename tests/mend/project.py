@@ -6,10 +6,8 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-from click.testing import CliRunner
 
 import reporter
-from reporter.cli import main
 
 CLASSES, WIDTH, HEIGHT = ["cat", "dög & co"], 200, 100
 NAMES = [f"im{chr(97 + n)}" for n in range(12)]
@@ -132,15 +130,3 @@ def decide(choice=lambda row: "accept", folder="report", **dialect):
         writer.writeheader()
         writer.writerows(rows)
     return "decisions.csv"
-
-
-def files_in(folder):
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes()
-        for path in Path(folder).rglob("*")
-        if path.is_file()
-    }
-
-
-def command(*words):
-    return CliRunner().invoke(main, words, catch_exceptions=False)

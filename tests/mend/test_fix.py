@@ -9,9 +9,10 @@ from pycocotools import mask as coco_mask
 
 import reporter
 from reporter import InputError
+from tests.helpers import files_under, invoke
 from tests.mask_scenes import disc, mask_files, rle
 from tests.mend import project
-from tests.mend.project import FAULTS, command, decide, files_in, finished, write
+from tests.mend.project import FAULTS, decide, finished, write
 
 FORMATS = [
     project.yolo,
@@ -26,32 +27,32 @@ FORMATS = [
 @pytest.mark.parametrize("labels", FORMATS)
 def test_accepting_every_true_suspect_gives_the_true_labels(labels):
     finished(labels())
-    original = files_in("set")
+    original = files_under("set")
     fixed = reporter.fix("report", decide(), "copy")
     assert fixed.changes == FAULTS
     assert fixed.before["map50"] < 0.95
     assert fixed.after["map50_95"] == pytest.approx(1)
-    assert files_in("set") == original
+    assert files_under("set") == original
 
     untouched = reporter.fix("report", decide(lambda row: "reject"), "same")
     assert untouched.after == pytest.approx(untouched.before)
-    same = files_in("same")
+    same = files_under("same")
     if labels is project.yolo:
         assert same == original
     elif labels is not project.table:
         kept = {Path(name).name: content for name, content in same.items()}
         label_files = [name for name in original if name.endswith((".txt", ".json", ".xml"))]
         assert all(kept[Path(name).name] == original[name] for name in label_files)
-    changed = [name for name, content in files_in("copy").items() if same.get(name) != content]
+    changed = [name for name, content in files_under("copy").items() if same.get(name) != content]
     assert len(changed) == (1 if fixed.format == "COCO JSON" else 3)
 
 
 def test_the_printed_commands_run_on_the_copy_and_say_what_the_labels_changed():
     finished(project.yolo())
-    printed = command("fix", "report", decide(), "output=my copy").output
+    printed = invoke("fix", "report", decide(), "output=my copy").output
     run, compare = (shlex.split(line)[1:] for line in printed.splitlines() if line.startswith("  reporter"))
-    assert command(*run, "mlflow.enabled=false").exit_code == 0
-    said = command(*compare, "mlflow.enabled=false", "output=compared").output
+    assert invoke(*run, "mlflow.enabled=false").exit_code == 0
+    said = invoke(*compare, "mlflow.enabled=false", "output=compared").output
     assert "(2 added, 1 given another class and 1 moved) take mAP50 from" in said
     assert json.loads(Path("compared/compare.json").read_text())["labels"]["after"]["map50"] == 1
     with pytest.raises(InputError, match="made on other labels"):
@@ -73,7 +74,7 @@ def test_only_the_decided_row_changes_and_its_repeats_with_it():
     finished(data)
     reporter.fix("report", decide(lambda row: "accept" * (row["kind"] == "wrong_class")), "copy")
     renamed = b"0" + wrong[1:]
-    assert files_in("copy")["valid/labels/imb.txt"] == b"\r\n".join([renamed, b"", right + b"  ", renamed])
+    assert files_under("copy")["valid/labels/imb.txt"] == b"\r\n".join([renamed, b"", right + b"  ", renamed])
 
 
 def test_coco_keeps_its_other_keys_and_classes_that_were_not_judged():
@@ -157,12 +158,12 @@ def test_saving_over_a_file_of_the_copy_leaves_the_original():
     data = project.yolo()
     write("set/README.dataset.txt", "CC BY 4.0")
     finished(data)
-    original = files_in("set")
+    original = files_under("set")
     reporter.fix("report", decide(lambda row: ""), "copy")
-    assert files_in("copy") == original
+    assert files_under("copy") == original
     for name in original:
         write(f"copy/{name}", "")
-    assert files_in("set") == original
+    assert files_under("set") == original
 
 
 def test_a_new_label_file_goes_to_its_own_folder_of_the_split():

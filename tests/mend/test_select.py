@@ -8,7 +8,8 @@ import pytest
 
 import reporter
 from reporter.selection.spread import picks
-from tests.mend.project import command, write
+from tests.helpers import invoke
+from tests.mend.project import write
 
 
 def scene(name, images, seed):
@@ -41,7 +42,7 @@ def test_it_learns_where_the_model_fails_and_leaves_out_near_duplicates():
         "count=6",
         "output=next",
     )
-    assert "1 of labelled images, 1 of others" in command(*words).output
+    assert "1 of labelled images, 1 of others" in invoke(*words).output
     with Path("next/selection.csv").open() as file:
         rows = list(csv.DictReader(file))
     numbers = [int(row["image"][4:-5]) for row in rows]

@@ -26,9 +26,3 @@ def report_of(dataset, patterns=None, **settings):
     evaluation = evaluate_dataset(dataset, settings.matching, Workers())
     patterns = {kind: np.array(images) for kind, images in (patterns or {}).items()}
     return Report("run", settings, SimpleNamespace(evaluation=evaluation, patterns=patterns), {})
-
-
-def files_under(folder):
-    return {
-        path.relative_to(folder).as_posix(): path.read_bytes() for path in folder.rglob("*") if path.is_file()
-    }

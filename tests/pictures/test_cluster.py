@@ -18,7 +18,8 @@ from reporter.errors import InputError
 from reporter.report.overlays.write import write_overlays
 from reporter.workers import Workers
 from tests.audit.projects import photos, write_project
-from tests.pictures.overlay_runs import files_under, report_of, with_photos
+from tests.helpers import files_under
+from tests.pictures.overlay_runs import report_of, with_photos
 from tests.scenes import random_dataset
 
 # Stands in for a share that only the reporting machine has mounted.

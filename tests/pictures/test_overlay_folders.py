@@ -14,7 +14,8 @@ from reporter.report.overlays.showcase import SHOWCASE_INDEX
 from reporter.report.overlays.write import write_overlays
 from reporter.workers import Workers
 from tests.circles import with_circles
-from tests.pictures.overlay_runs import files_under, report_of, with_photos
+from tests.helpers import files_under
+from tests.pictures.overlay_runs import report_of, with_photos
 from tests.scenes import A, B, dataset_of, random_dataset
 
 OUT = Path("out")

@@ -5,9 +5,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from click.testing import CliRunner
 
-from reporter.cli import main
+from tests.helpers import invoke
 from tests.read.inputs import (
     NAMES,
     coco,
@@ -26,7 +25,7 @@ OBJECTS = scattered()
 
 
 def command(*words, status=0):
-    result = CliRunner().invoke(main, words, catch_exceptions=False)
+    result = invoke(*words)
     assert result.exit_code == status, result.output
     return result.output
 

@@ -1,6 +1,5 @@
 """report.txt, summary.md, the review lists and the diagnosis's tables."""
 
-import csv
 import html
 import json
 import re
@@ -18,6 +17,7 @@ from reporter.store.review import write_review
 from reporter.store.summary import as_json
 from reporter.workers import Workers
 from tests.explain.simulated import boxes_on, labelled, missing, predicted, with_metadata
+from tests.helpers import csv_rows
 from tests.scenes import A, B, Z, dataset_of, random_dataset
 
 AWKWARD = "=1+1|<b>[x](http://a.b) *_`\n\x1b[31m猫"
@@ -27,11 +27,6 @@ def written(dataset, folder, **settings):
     report = build_report(dataset, Settings(**{"name": "run", **settings}), Workers(1))
     write_review(report.analysis, folder)
     return json.loads(as_json(report.summary)), report_text(report), summary_markdown(report)
-
-
-def rows_of(path):
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
 
 
 def without_confidences(dataset):
@@ -75,7 +70,7 @@ def test_names_stay_text(tmp_path):
     assert not re.search(r"<b>|\[x]|http:|`", markdown)
     assert {line.count("|") for line in markdown.rpartition("###")[2].splitlines()[2:]} == {5}
     assert html.unescape(markdown_text("a|*b*_ <i> snake_case")) == "a|*b*_ <i> snake_case"
-    assert {row["predicted_class"] for row in rows_of(tmp_path / "review/suspect_labels.csv")} == {
+    assert {row["predicted_class"] for row in csv_rows(tmp_path / "review/suspect_labels.csv")} == {
         f"'{AWKWARD}"
     }
 
@@ -110,7 +105,7 @@ def test_hard_examples_put_both_kinds_of_error_first(tmp_path):
 def test_the_threshold_table_equals_fresh_runs(tmp_path):
     dataset = random_dataset(1, images=40)
     summary, _, _ = written(dataset, tmp_path)
-    table = {(row["class"], row["confidence"]): row for row in rows_of(tmp_path / "tables/thresholds.csv")}
+    table = {(row["class"], row["confidence"]): row for row in csv_rows(tmp_path / "tables/thresholds.csv")}
     for row in summary["thresholds"]["table"]:
         fresh, _, _ = written(dataset, tmp_path, matching={"confidence": row["confidence"]})
         for name, counts in {"": fresh["overall"], **fresh["classes"]}.items():
@@ -126,10 +121,10 @@ def test_a_video_gets_its_timeline_everywhere(tmp_path):
         missing(dataset, np.where(dataset.objects.image >= 160, 0.8, 0.05), rng), tmp_path
     )
     [burst] = summary["timeline"]["bursts"]
-    frames = [row for row in rows_of(tmp_path / "tables/timeline.csv") if row["in_burst"] == "1"]
+    frames = [row for row in csv_rows(tmp_path / "tables/timeline.csv") if row["in_burst"] == "1"]
     assert sum(int(row["fn"]) for row in frames) == burst["fn"]
     assert f"Frames {burst['first']} to 200 of 'clip' have {burst['fn']} misses." in text
     counts = [summary["timeline"][key]["count"] for key in ("flickering", "never_found", "mostly_missed")]
-    ids = [row["id"] for row in rows_of(tmp_path / "tables/tracks.csv")]
+    ids = [row["id"] for row in csv_rows(tmp_path / "tables/tracks.csv")]
     assert len(ids) == len(set(ids))  # a track with two problems is listed once
     assert 0 < max(counts) <= len(ids) <= sum(counts)

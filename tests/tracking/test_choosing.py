@@ -8,14 +8,13 @@ import sys
 import time
 
 import pytest
-from click.testing import CliRunner
 
 import reporter
-from reporter.cli import main
 from reporter.config.settings import MlflowSettings
 from reporter.tracking.fetch import fetch_run
 from reporter.tracking.folder import log_folder
 from reporter.workers import Workers
+from tests.helpers import invoke
 from tests.mlflow_server import serving
 from tests.tracking.folders import GOOD, POOR, write_folder
 
@@ -81,7 +80,7 @@ def test_a_comparison_or_ranking_of_run_ids_goes_to_their_experiment(tracker):
     place = {"tracking_uri": tracker.url, "experiment": tracker.experiment}
     ids = [diagnosis(f"epoch{found}", found).log(**place) for found in (1, 4, 2)]
     reporter.compare(*ids[:2], tracking_uri=tracker.url).log()
-    result = CliRunner().invoke(main, ["compare", *ids, f"mlflow.tracking_uri={tracker.url}"])
+    result = invoke("compare", *ids, f"mlflow.tracking_uri={tracker.url}")
     assert result.exit_code == 0, result.output
     runs = {run.info.run_name: run.data.tags for run in tracker.runs()}
     assert "epoch4 vs epoch1" in runs

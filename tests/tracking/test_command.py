@@ -4,17 +4,16 @@ import subprocess
 import sys
 
 import pytest
-from click.testing import CliRunner
 
-from reporter.cli import main
 from reporter.tracking import connection
 from reporter.tracking.databases import sqlite_uri
+from tests.helpers import invoke
 from tests.mlflow_server import free_port
 from tests.tracking.folders import GOOD, POOR, write_folder
 
 
 def log(*arguments):
-    return CliRunner().invoke(main, ["log", *map(str, arguments)], catch_exceptions=False)
+    return invoke("log", *arguments)
 
 
 def test_the_folders_settings_apply_under_the_overrides(tracker, folder):
