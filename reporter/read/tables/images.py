@@ -12,6 +12,7 @@ from reporter.arrays import NONE, Bools, Floats, Ints
 from reporter.errors import InputError, examples
 from reporter.read import limits
 from reporter.read.annotations import ImageList, Role
+from reporter.read.class_names import folded
 from reporter.read.files import is_file, refuse_rows
 from reporter.read.image_names import clean, match_names, without_suffix
 from reporter.read.source import Source, split_names
@@ -21,6 +22,7 @@ from reporter.read.tables.table import Table, Texts
 
 _SPLIT = re.compile(r"train|val|test")
 _TOTALS = ("total", "totals", "grand total", "sum")
+_FILE_TYPE = re.compile(r"\.\d?[A-Za-z]\w{1,3}$")
 _ABSOLUTE = re.compile(r"[\\/]|\w+:[\\/]")
 
 
@@ -38,7 +40,9 @@ def in_split(table: Table, reading: Reading, source: Source) -> Table:
             f"{source.path}: it has no split '{wanted}', but {examples(texts.distinct, 6)}. "
             "Set data.split to one of them, or to all."
         )
-    return table.take(np.flatnonzero(texts.spread(is_wanted, False)))
+    table = table.take(np.flatnonzero(texts.spread(is_wanted, False)))
+    files, file = np.unique(table.file, return_inverse=True)  # each may be an image
+    return replace(table, files=[table.files[n] for n in files], file=file, is_one_split=True)
 
 
 def images_of(table: Table, reading: Reading, has_box: Bools, source: Source) -> tuple[ImageList, Ints]:
@@ -58,17 +62,16 @@ def images_of(table: Table, reading: Reading, has_box: Bools, source: Source) ->
     refuse_rows(
         str(source.path), has_box & (image == NONE), lambda row: f"{where(row)}: it names no image", cure
     )
-    is_complete = table.lists_images and not source.is_folder
+    is_complete = table.is_one_split or (table.lists_images and not source.is_folder)
     return replace(images, complete=is_complete, ordered=table.ordered), image
 
 
 def _refuse_overlapping_files(table: Table, images: ImageList, image: Ints, source: Source) -> None:
     """Several files are the parts of one whole, unless they are other runs' or other splits'."""
-    rows = np.flatnonzero(image != NONE)
-    own_file = table.file[a_row_of_each(image, len(images))]
+    rows = image != NONE
     splits = {word for name in table.files for word in _SPLIT.findall(name.lower())}
     hold_many = len(images) > len(table.files)
-    if (own_file[image[rows]] != table.file[rows]).any() or (hold_many and len(splits) > 1):
+    if len(_in_several(image[rows], table.file[rows])) or (hold_many and len(splits) > 1):
         raise InputError(
             f"{source.path}: it holds several tables ({examples(table.files)}). Name one of them."
         )
@@ -78,6 +81,8 @@ def _by_column(
     table: Table, key: str, headings: dict[str, str], has_box: Bools, source: Source
 ) -> tuple[ImageList, Ints]:
     texts = _without_remarks(table.texts(key), has_box)
+    if "sequence" in headings:
+        _refuse_shared_names(texts, table, headings["sequence"], source)
     names, root = _from_common_folder(texts.distinct)
     are_numbers = all(name.isdecimal() for name in names)
     if not any(map(_is_picture, names)) and (are_numbers or "image" not in headings):
@@ -87,6 +92,24 @@ def _by_column(
         id_texts, rows = table.texts(headings["image_id"]), a_row_of_each(texts.codes, len(names))
         ids = id_texts.spread(id_texts.distinct, "")[rows].tolist()
     return ImageList(names, ids=ids, root=root or _root(names, source)), texts.codes
+
+
+def _refuse_shared_names(names: Texts, table: Table, heading: str, source: Source) -> None:
+    """Videos that each number their frames afresh would have their boxes merged."""
+    video = table.texts(heading).codes
+    is_given = (names.codes != NONE) & (video != NONE)
+    if len(shared := _in_several(names.codes[is_given], video[is_given])):
+        raise InputError(
+            f"{source.path}: the image '{names.distinct[shared[0]]}' occurs with more than one '{heading}'. "
+            f"If those are different images, give each a path of its own, or set {source.role.value} to "
+            f"'frame=HEADING' for a column of frame numbers. If not, set it to '_={folded(heading)}'."
+        )
+
+
+def _in_several(image: Ints, part: Ints) -> Ints:
+    """The images whose rows lie in more than one part, with repeats."""
+    own_part = part[a_row_of_each(image, image.max(initial=NONE) + 1)]
+    return image[own_part[image] != part]
 
 
 def _is_picture(name: str) -> bool:
@@ -141,7 +164,7 @@ def _by_frame(table: Table, headings: dict[str, str], source: Source) -> tuple[I
     videos = Texts(table.file, _stems(table))
     if "sequence" in headings:
         videos = table.texts(headings["sequence"])
-        videos = replace(videos, distinct=[Path(clean(name)).stem for name in videos.distinct])
+        videos = replace(videos, distinct=_video_names(videos.distinct))
     is_given &= videos.codes != NONE
     span = limits.FRAMES + 1
     keys = videos.codes[is_given].astype(np.int64) * span + numbers[is_given].astype(np.int64)
@@ -156,6 +179,14 @@ def _by_frame(table: Table, headings: dict[str, str], source: Source) -> tuple[I
     frame += int(from_zero)
     names = [f"{name}_{number}" for name, number in zip(sequence, frame.tolist(), strict=True)]
     return ImageList(names, sequence=sequence, frame=frame, from_zero=from_zero), image
+
+
+def _video_names(paths: list[str]) -> list[str]:
+    """The shortest that still tell the videos apart."""
+    paths, _ = _from_common_folder(paths)
+    bare = [_FILE_TYPE.sub("", path) for path in paths]
+    stems = [path.rpartition("/")[2] for path in bare]
+    return next((names for names in (stems, bare) if len(set(names)) == len(paths)), paths)
 
 
 def _stems(table: Table) -> list[str]:

@@ -63,6 +63,8 @@ class Table:
     has_header: bool = True
     lists_images: bool = False
     """True when there was a record for each image, so that those without boxes are known too."""
+    is_one_split: bool = False
+    """True when other splits' rows were left out, so that an image without rows need not be background."""
     ordered: bool = False
     """True when the order of the images is to be kept, as it breaks ties."""
     class_names: Mapping[int, str] = field(default_factory=dict)
