@@ -151,3 +151,11 @@ def test_an_image_id_that_equals_its_stem_does_not_fix_the_class_ids(label, id, 
     files = coco([(1, label, A)], {1: "1.jpg"}), results([(1, id, A, 0.9)])
     assert counts(*files) == (1, 0, 0)
     assert ("class_ids" in doubts(read(*files))) == is_doubt
+
+
+@pytest.mark.parametrize(("judged", "is_doubt"), [("cat", False), ("dog", True)])
+def test_only_the_judged_classes_images_need_predictions(judged, is_doubt):
+    labels = [(image, 1 + (image > 50), box) for image, _, box in LABELS]
+    found = [*(row for row in model(labels) if row[1] == 1), (1, 1, A, 0.01)]
+    dataset = read(coco(labels, 100, NAMES), results(found), only_classes=[judged])
+    assert ("images_not_run" in doubts(dataset)) == is_doubt

@@ -28,7 +28,7 @@ from reporter.read.joining.image_sizes import with_all_sizes
 from reporter.read.joining.left_out import missing_label_files, without_unknown_images
 from reporter.read.joining.locate import with_pictures
 from reporter.read.joining.metadata import read_metadata
-from reporter.read.joining.only_classes import with_only_classes
+from reporter.read.joining.only_classes import with_only_classes, with_only_objects_of
 from reporter.read.joining.open_layouts import with_layouts_settled
 from reporter.read.joining.pair_classes import ClassMap, pair_classes
 from reporter.read.joining.pair_images import Paired, pair_images
@@ -104,7 +104,8 @@ def join_keeping_labels(
     predicted = replace(predicted, image=paired.take(predicted.image))
     judged = replace(truth, difficult=None) if data.count_difficult else truth
     dataset = _in_order(_assembled(judged, predicted, classes, given or {}, matching), truth.images)
-    dataset = _with_lvis_cap(replace(dataset, doubts=[*dataset.doubts, *doubts_in_boxes(dataset)]))
+    doubts = doubts_in_boxes(with_only_objects_of(dataset, data.only_classes))
+    dataset = _with_lvis_cap(replace(dataset, doubts=[*dataset.doubts, *doubts]))
     if data.only_classes:
         dataset = with_only_classes(dataset, data.only_classes)
     if data.metadata is not None:

@@ -12,6 +12,8 @@ from reporter.errors import InputError, examples, suggest
 from reporter.numerals import counted
 from reporter.read.class_names import folded
 
+_SETTING = "data.only_classes"
+
 AnyDataset = TypeVar("AnyDataset", bound=Dataset)
 
 
@@ -26,9 +28,17 @@ def class_labels(names: Sequence[str], classes: Sequence[str], setting: str) -> 
     return np.unique(labels)
 
 
+def with_only_objects_of(dataset: Dataset, names: Sequence[str] | None) -> Dataset:
+    """Every prediction stays, as one of any class shows that the model ran on its image."""
+    if not names:
+        return dataset
+    kept = class_labels(names, dataset.classes, _SETTING)
+    return replace(dataset, objects=dataset.objects.take(np.isin(dataset.objects.label, kept)))
+
+
 def with_only_classes(dataset: AnyDataset, names: Sequence[str]) -> AnyDataset:
     """Every image stays, as a box of a judged class is a false alarm wherever it lies."""
-    kept = class_labels(names, dataset.classes, "data.only_classes")
+    kept = class_labels(names, dataset.classes, _SETTING)
     new_label = np.full(len(dataset.classes), NONE, np.int32)
     new_label[kept] = np.arange(len(kept))
 
