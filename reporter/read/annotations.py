@@ -13,6 +13,7 @@ from reporter.data.dataset import Coverage
 from reporter.doubts import Doubt
 from reporter.errors import InputError
 from reporter.geometry.shapes import RawShapes
+from reporter.read import limits
 from reporter.read.layout import Layout
 
 Key = int | str
@@ -156,6 +157,18 @@ class Annotations:
     notes: Sequence[str] = ()
     warnings: Sequence[str] = ()
     doubts: Sequence[Doubt] = ()
+
+    def __post_init__(self) -> None:
+        # Every size comes to be held here: from a file, a picture, a video, a setting or the Collector.
+        for size in (self.images.size, self.images.size_on_disk):
+            if size is not None and (is_too_long := size > limits.COORDINATE).any():
+                image = int(is_too_long.any(axis=1).argmax())
+                width, height = size[image]
+                raise InputError(
+                    f"{self.source}: the image '{self.images.names[image]}' is {width:,.15g} x "
+                    f"{height:,.15g} pixels, and the limit is {limits.COORDINATE:,} a side. Mend the size "
+                    "where it is stated: with the boxes, in the picture or in data.image_size."
+                )
 
     def __len__(self) -> int:
         return len(self.image)
