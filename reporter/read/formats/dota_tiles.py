@@ -15,7 +15,9 @@ from reporter.read.annotations import Annotations
 from reporter.read.image_names import without_suffix
 from reporter.workers import Workers
 
-_TILE = re.compile(r"(.+?)__(\d*\.?\d*[1-9]\d*\.?0*)__(\d+)___(\d+)")
+_TILE = re.compile(r"(.+?)__(?=[0.]*[1-9])(\d+(?:\.\d*)?|\.\d+)__(\d+)___(\d+)")
+_LARGEST_SCALE = 16
+"""The devkit's first number is a scale. Ultralytics and MMRotate resize nothing, and give a tile's side."""
 _SAME_OBJECT = 0.3
 """The IoU above which the devkit's ResultMerge.py drops the less confident of two results."""
 
@@ -29,7 +31,8 @@ def on_whole_images(
         return results, corners
     names, image_of_tile = np.unique([tile[1] for tile in tiles], return_inverse=True)
     placing = np.array([tile.groups()[1:] for tile in tiles], float)[results.image]
-    corners = (corners.reshape(-1, 4, 2) + placing[:, None, 1:]) / placing[:, None, :1]
+    scale, offset = np.where(placing[:, 0] > _LARGEST_SCALE, 1, placing[:, 0]), placing[:, 1:]
+    corners = (corners.reshape(-1, 4, 2) + offset[:, None]) / scale[:, None, None]
     results = replace(results, image=image_of_tile[results.image].astype(np.int32))
     kept = _unsuppressed(results, OrientedBoxes.of_corners(corners), workers)
     note = (

@@ -121,10 +121,11 @@ def test_dota_headers_do_not_shift_rows_of_one_width():
     assert fits_exactly("labelTxt", write("Task1_ship.txt", f"P1 0.9 {TEXT}"))
 
 
-def test_dota_tiles_are_merged():
+@pytest.mark.parametrize(("in_name", "scale"), [("0.5", 0.5), ("2", 2), ("1024", 1)])
+def test_dota_tiles_are_merged(in_name, scale):
     write("labelTxt/P1.txt", f"{TEXT} ship 0")
-    on_tile = " ".join(map(str, (CORNERS * 0.5 - [50, 10]).ravel()))
-    write("Task1/Task1_ship.txt", f"P1__0.5__50___10 0.9 {on_tile}\nP1__1__0___0 0.8 {TEXT}")
+    on_tile = " ".join(map(str, (CORNERS * scale - [50, 10]).ravel()))
+    write("Task1/Task1_ship.txt", f"P1__{in_name}__50___10 0.9 {on_tile}\nP1__1__0___0 0.8 {TEXT}")
     assert fits_exactly("labelTxt", "Task1")
 
 
