@@ -2,6 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import cache
 from itertools import accumulate
 from pathlib import Path
@@ -37,8 +38,10 @@ def read_data_set(source: Source) -> Annotations | None:
     if not files:
         return None
     annotations = read(source.in_folder(folder, files))
-    note = f"ImageSets lists {counted(len(files), 'labelled image')} for the split '{split}'."
-    return annotations.with_images(complete=True).noting(note)
+    background = sorted(stems.difference(name[:-4] for name in files))
+    images = replace(annotations.images.with_more(background), complete=True)
+    note = f"ImageSets lists {counted(len(images), 'image')} for the split '{split}'."
+    return replace(annotations, images=images).noting(note)
 
 
 def read(source: Source) -> Annotations:

@@ -18,3 +18,9 @@ def test_a_devkit_folder_with_its_split():
     write("VOC/ImageSets/Main/val.txt", "b\n")
     images = read("VOC").images
     assert (images.names, images.size.tolist()) == (["b.jpg"], [[100, 100]])
+
+
+def test_a_listed_image_without_xml_is_background():
+    write("VOC/Annotations/a.xml", voc([("cat", (10, 10, 30, 30))]))
+    write("VOC/ImageSets/Main/val.txt", "a\nb\n")
+    assert counts("VOC", results([("a", 0, A, 0.9), ("b", 0, B, 0.9)])) == (1, 1, 0)
