@@ -36,12 +36,18 @@ def read_names(path: Path) -> dict[int, str]:
         return names_from_yaml(content, path)
     lines = [line.strip().rstrip(",;").strip() for line in read_text(path).splitlines()]
     lines = [line for line in lines if line and not line.startswith("# ")]
-    numbered = [match for line in lines if (match := _NUMBERED.fullmatch(line))]
-    ids = [int(match[1]) for match in numbered]
-    # '50 km/h' is a name; numbers are ids only when they count up from 0 or 1.
-    if len(ids) == len(lines) > 1 and ids[0] <= 1 and ids == sorted(set(ids)):
-        return _checked({int(match[1]): _unquoted(match[2]) for match in numbered}, path)
-    return _checked(dict(enumerate(map(_unquoted, lines))), path)
+    return _checked(_numbered(lines) or dict(enumerate(map(_unquoted, lines))), path)
+
+
+def _numbered(lines: list[str]) -> dict[int, str] | None:
+    """For lines such as '0 cat'. None where the numbers are part of the names, as in '50 km/h'."""
+    matches = [match for line in lines if (match := _NUMBERED.fullmatch(line))]
+    ids, names = [int(match[1]) for match in matches], [_unquoted(match[2]) for match in matches]
+    counts_up = len(ids) == len(lines) > 1 and ids[0] <= 1 and ids == sorted(set(ids))
+    # '1 euro' and '2 euro' differ by their numbers alone. A list with gaps repeats only a few, such as 'N/A'.
+    if not counts_up or (ids[0] == 1 and len(set(names)) < 0.75 * len(names)):
+        return None
+    return dict(zip(ids, names, strict=True))
 
 
 def names_from_yaml(content: Any, path: Path) -> dict[int, str]:

@@ -204,6 +204,6 @@ def _named_classes(rows: Rows, at: int, length: Ints) -> tuple[ClassList, Ints]:
 
     def name(row: int) -> str:
         fields = range(rows.first[row] + at, rows.first[row] + at + length[row])
-        return " ".join(spelled[word[f]] if word[f] >= 0 else f"{rows.values[f]:g}" for f in fields)
+        return " ".join(spelled[word[f]] if word[f] >= 0 else f"{rows.values[f]:.15g}" for f in fields)
 
     return ClassList([None] * len(examples), [name(row) for row in examples]), label.astype(np.int32)
