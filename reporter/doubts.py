@@ -14,6 +14,7 @@ DoubtName = Literal[
     "image_sizes",
     "few_shared_images",
     "labels_differ",
+    "classes_not_predicted",
     "thresholds_differ",
 ]
 """As the `accept_doubts` setting spells them. docs/comparing.md says when each is raised."""

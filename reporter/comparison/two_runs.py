@@ -14,6 +14,7 @@ from reporter.comparison.regressions import find_regressions
 from reporter.comparison.result import ComparisonResult
 from reporter.comparison.run import Run
 from reporter.comparison.same_shapes import are_identical
+from reporter.comparison.unpredicted import unpredicted_class_doubts
 from reporter.comparison.verdict import Judgement
 from reporter.gates.doubts import reviewed
 from reporter.workers import Workers
@@ -37,6 +38,7 @@ def compare_runs(
         *reviewed(baseline.dataset.doubts, accepted, "baseline"),
         *reviewed(candidate.dataset.doubts, accepted, "candidate"),
         *reviewed([*aligned.doubts, *label_doubts(aligned.on_own_labels, new, changes, workers)], accepted),
+        *reviewed(unpredicted_class_doubts(old, new, changes, workers), accepted),
     ]
     fairness = check_confidences(old, new, baseline.matching, changes, accepted, workers)
     if objection := objection_to_a_gain(input_doubts, fairness.trimmed, changes):

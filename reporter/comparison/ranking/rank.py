@@ -18,6 +18,7 @@ from reporter.comparison.ranking.verdict import ranking_verdict
 from reporter.comparison.regressions import find_regressions
 from reporter.comparison.run import Run
 from reporter.comparison.same_shapes import are_identical, same_shapes
+from reporter.comparison.unpredicted import unpredicted_class_doubts
 from reporter.doubts import Doubt
 from reporter.gates.doubts import reviewed
 from reporter.gates.rules import Gate, failed_by_doubts
@@ -75,6 +76,7 @@ def rank_runs(
         changes = bootstrap.changes(*pair)
         fairness = check_confidences(run, leader, runs[place].matching, changes, accepted, workers)
         of_labels = reviewed(label_doubts(aligned[place].on_own_labels, leader, changes, workers), accepted)
+        of_labels += reviewed(unpredicted_class_doubts(run, leader, changes, workers), accepted)
         doubts = [*input_doubts[place], *of_labels]
         notes = [f"As a baseline for {names[-1]}: {note}" for note in aligned[place].notes]
         notes += [f"As a baseline for {names[best]}: {note}" for note in fairness.notes]
