@@ -1,6 +1,6 @@
 """The main job: read, diagnose, compare, write and log."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
@@ -13,6 +13,7 @@ from reporter.config.settings import Settings
 from reporter.data.dataset import Dataset
 from reporter.errors import InputError, LoggingError
 from reporter.explain.analysis import Analysis, analyse
+from reporter.measure.evaluation import Evaluation
 from reporter.read import read_dataset
 from reporter.report.results import Report
 from reporter.store.audit_summary import audit_summary
@@ -23,7 +24,7 @@ from reporter.tracking.links import Logged
 from reporter.workers import Workers
 
 if TYPE_CHECKING:
-    from reporter.pictures.features import Features
+    from reporter.pictures.features import Drawing, Features
 
 
 @dataclass(frozen=True)
@@ -39,19 +40,34 @@ def run_job(settings: Settings, workers: Workers) -> Finished:
     check_baseline(settings)
     with _step("Reading", workers):
         dataset = read_dataset(settings.data, workers, settings.matching)
-    with _step("Diagnosing", workers):
-        report = build_report(dataset, settings, workers)
-    return finish(report, workers)
+
+    def diagnose(draft: Path) -> Report:
+        from reporter.report.overlays.write import early_overlays  # brings OpenCV
+
+        with _step("Diagnosing", workers):
+            return build_report(dataset, settings, workers, drawing=partial(early_overlays, settings, draft))
+
+    return _write_and_log(diagnose, settings, workers)
 
 
 def finish(report: Report, workers: Workers) -> Finished:
     """Writes and logs."""
+    return _write_and_log(lambda _: report, report.settings, workers)
+
+
+def _write_and_log(report_in: Callable[[Path], Report], settings: Settings, workers: Workers) -> Finished:
+    """`report_in` is given the folder that is being written, and may begin to fill it."""
     # It brings OpenCV and Jinja2, which numbers alone do not need.
     from reporter.report.write import write_report
 
-    settings = report.settings
-    write = partial(write_report, report, workers=workers)
-    with output_folder(settings.output, report.name, write) as folder:
+    report: Report
+
+    def write(draft: Path) -> None:
+        nonlocal report
+        report = report_in(draft)
+        write_report(report, draft, workers)
+
+    with output_folder(settings.output, run_name(settings), write) as folder:
         return Finished(report, folder, try_logging(folder, settings, workers))
 
 
@@ -72,9 +88,10 @@ def build_report(
     workers: Workers,
     features: "Features | None" = None,
     earlier: Analysis | None = None,
+    drawing: "Callable[[Evaluation], Drawing | None] | None" = None,
 ) -> Report:
-    """The last two are `analyse`'s."""
-    name, analysis = run_name(settings), analyse(dataset, settings, workers, features, earlier)
+    """The last three are `analyse`'s."""
+    name, analysis = run_name(settings), analyse(dataset, settings, workers, features, earlier, drawing)
     summary = diagnosis_summary(analysis, name) | audit_summary(analysis, settings.data)
     return with_baseline_and_gates(Report(name, settings, analysis, summary), workers)
 

@@ -1,6 +1,6 @@
 """The whole diagnosis of one run. Writers read this and compute nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
@@ -43,7 +43,7 @@ from reporter.read.embeddings import embedding_warnings, read_embeddings
 from reporter.workers import Workers
 
 if TYPE_CHECKING:
-    from reporter.pictures.features import Features
+    from reporter.pictures.features import Drawing, Features
 
 
 @dataclass(frozen=True)
@@ -111,8 +111,12 @@ def analyse(
     workers: Workers,
     features: "Features | None" = None,
     earlier: Analysis | None = None,
+    drawing: "Callable[[Evaluation], Drawing | None] | None" = None,
 ) -> Analysis:
-    """Several runs on one set have their `features` measured together, and reuse the `earlier` one's work."""
+    """Several runs on one set have their `features` measured together, and reuse the `earlier` one's work.
+
+    `drawing` tells what to draw while the pictures are open.
+    """
     frame_order = frame_order_of(dataset.images)
     (evaluation, errors), (measured, track) = workers.both(
         lambda: _find_errors(dataset, settings, workers), lambda: _read_labels(dataset, frame_order, workers)
@@ -122,7 +126,9 @@ def analyse(
     best_errors = errors if best is evaluation else type_errors(best, errors)
     alarms = alarms_of(best, frame_order, workers)
     threshold_advice = advise_thresholds(evaluation, settings.targets)
-    pictures = _look_at_pictures(dataset, _rows_to_crop(errors, alarms), features, workers)
+    pictures = _look_at_pictures(
+        dataset, _rows_to_crop(errors, alarms), features, workers, drawing(evaluation) if drawing else None
+    )
     saw_pictures = pictures.pixels is not None
     audit = None
     if settings.audit:
@@ -227,14 +233,14 @@ def _rows_to_crop(errors: Errors, alarms: Alarms) -> Ints:
 
 
 def _look_at_pictures(
-    dataset: Dataset, rows: Ints, features: "Features | None", workers: Workers
+    dataset: Dataset, rows: Ints, features: "Features | None", workers: Workers, drawing: "Drawing | None"
 ) -> _FromPictures:
     if dataset.images.root is None:
         return _FromPictures()
     from reporter.pictures.features import measure_pictures  # brings OpenCV
 
     features = features or measure_pictures(
-        dataset.images, [dataset.objects, dataset.predictions.take(rows)], workers
+        dataset.images, [dataset.objects, dataset.predictions.take(rows)], workers, drawing
     )
     (objects, crops), unread = features.boxes, np.count_nonzero(~features.read)
     warning = (

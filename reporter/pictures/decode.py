@@ -1,6 +1,8 @@
 """Turns an image file into upright 8-bit pixels."""
 
+from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -17,32 +19,65 @@ _AS_STORED = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR  # yet upright, and witho
 _SENSOR_BITS = (8, 10, 12, 14, 16)
 
 
-def read_picture(
-    path: Path, longest_side: int | None = None, grey: bool = False, measuring: bool = False
-) -> Picture | None:
-    """None if missing or broken. A JPEG comes at 1/2, 1/4 or 1/8 size where that leaves `longest_side`."""
-    size = upright_size(path)
-    if size is None:
-        return None
-    try:
-        encoded = path.read_bytes()  # imread cannot open every name on Windows
-        if encoded[4:8] == b"ftyp":
-            return _read_avif(path, grey)
-        is_jpeg = encoded.startswith(b"\xff\xd8")
-        flags = _jpeg_flags(max(size), longest_side, grey) if is_jpeg else _AS_STORED
-        picture = cv2.imdecode(np.frombuffer(encoded, np.uint8), flags)
-    except (OSError, cv2.error):
-        return None
-    if picture is None:
-        return None
-    if picture.dtype != np.uint8:
-        picture = _eight_bits(picture, grey or measuring)
+class Photo:
+    """An image file. Requests that come to the same pixels share one decode, and so one array."""
+
+    def __init__(self, path: Path, reducible: bool = True) -> None:
+        self._path, self._reducible = path, reducible
+        self._decoded: dict[int, Picture | None] = {}
+        self._size, self._encoded = upright_size(path), b""
+        if self._size:
+            with suppress(OSError):
+                self._encoded = path.read_bytes()  # imread cannot open every name on Windows
+
+    def picture(
+        self, longest_side: int | None = None, grey: bool = False, measuring: bool = False
+    ) -> Picture | None:
+        """None if missing or broken. A JPEG comes at 1/2, 1/4 or 1/8 size where that leaves `longest_side`.
+
+        Pictures of over 8 bits keep one scale if they are `grey` or for `measuring`.
+        """
+        if self._size is None:
+            return None
+        flags = _AS_STORED
+        if self._encoded.startswith(b"\xff\xd8"):
+            flags = _jpeg_flags(max(self._size), longest_side if self._reducible else None, grey)
+        if flags not in self._decoded:
+            self._decoded[flags] = self._decode(flags)
+        picture = self._decoded[flags]
+        if picture is None:
+            return None
+        if picture.dtype != np.uint8:
+            picture = _eight_bits(picture, grey or measuring)
+        return _in_mode(picture, grey)
+
+    def _decode(self, flags: int) -> Picture | None:
+        if self._encoded[4:8] == b"ftyp":
+            return _read_avif(self._path)
+        try:
+            return cv2.imdecode(np.frombuffer(self._encoded, np.uint8), flags)
+        except cv2.error:
+            return None
+
+
+class Frame(NamedTuple):
+    """A video's frame, asked as a `Photo` is."""
+
+    decoded: Picture | None
+
+    def picture(
+        self, longest_side: int | None = None, grey: bool = False, measuring: bool = False
+    ) -> Picture | None:
+        return None if self.decoded is None else _in_mode(self.decoded, grey)
+
+
+def _in_mode(picture: Picture, grey: bool) -> Picture:
     if grey == (picture.ndim == 2):
         return picture
     return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY if grey else cv2.COLOR_GRAY2BGR)
 
 
-def _read_avif(path: Path, grey: bool) -> Picture | None:
+def _read_avif(path: Path) -> Picture | None:
     """With Pillow, since OpenCV leaves this format as it is stored, not upright."""
     from PIL import Image, ImageOps
 
@@ -51,7 +86,7 @@ def _read_avif(path: Path, grey: bool) -> Picture | None:
             pixels = np.asarray(ImageOps.exif_transpose(image).convert("RGB"))
     except Exception:  # Pillow's decoders raise many kinds
         return None
-    return cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY if grey else cv2.COLOR_RGB2BGR)
+    return cv2.cvtColor(pixels, cv2.COLOR_RGB2BGR)
 
 
 def _jpeg_flags(side: int, wanted: int | None, grey: bool) -> int:

@@ -20,7 +20,16 @@ def shrink(picture: Picture, longest_side: int) -> Picture:
     scale = longest_side / max(width, height)
     if scale >= 1:
         return picture
-    return resize(picture, max(1, round(width * scale)), max(1, round(height * scale)))
+    size = max(1, round(width * scale)), max(1, round(height * scale))
+    return cv2.resize(halved_towards(picture, longest_side), size, interpolation=cv2.INTER_LINEAR)
+
+
+def halved_towards(picture: Picture, longest_side: int) -> Picture:
+    """Halved as often as leaves that side. Averaging is several times faster by a half than otherwise."""
+    while max(picture.shape[:2]) >= 2 * longest_side and min(picture.shape[:2]) > 1:
+        height, width = picture.shape[0] // 2, picture.shape[1] // 2
+        picture = resize(picture[: 2 * height, : 2 * width], width, height)
+    return picture
 
 
 def resize(picture: Picture, width: int, height: int) -> Picture:

@@ -1,22 +1,25 @@
 """The appearance of images and boxes, in a few numbers each, from one reduced decode per image."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
 
 from reporter.arrays import Bools, Floats, ratio
 from reporter.data.dataset import Images, Instances
-from reporter.pictures.encode import Picture, shrink
+from reporter.pictures.encode import Picture, halved_towards, resize
 from reporter.pictures.quality import QUALITY_COLUMNS, Quality, measure_quality
-from reporter.pictures.source import map_pictures, onto_picture
+from reporter.pictures.source import Source, map_sources, onto_picture
 from reporter.pictures.thumbnails import THUMBNAIL_SIDE, thumbnail
 from reporter.workers import Workers
 
 _SHORTEST_WORKING_SIDE, _LONGEST_WORKING_SIDE = 256, 1024
+_SMALLEST_REDUCED_SIDE = 512
+"""A JPEG is decoded no smaller. That would save little, and its overlay would need a decode of its own."""
 _TYPICAL_BOX_PIXELS = 12
 _FEWEST_BOX_PIXELS = 4
 _SOBEL_GAIN = 8
@@ -55,7 +58,33 @@ class Features:
     """Shape (images, `THUMBNAIL_SIDE`, `THUMBNAIL_SIDE`). Black where there is no picture."""
 
 
-def measure_pictures(images: Images, box_sets: list[Instances], workers: Workers) -> Features:
+@dataclass(frozen=True)
+class Drawing:
+    """Pictures to draw while they are open for measuring. `draw` and the payloads are `map_pictures`'s."""
+
+    draw: Callable[[Picture, Any], bytes]
+    payload_of: Callable[[int], Any]
+    """None for an image that is not drawn."""
+    keep: Callable[[int, bytes], None]
+
+
+class _Task(NamedTuple):
+    corners: Floats
+    extent: Floats
+    full_width: float
+    drawn: Any
+
+
+class _Measured(NamedTuple):
+    sums: Floats
+    """A row for the picture, then one for each box."""
+    quality: Floats
+    thumbnail: Picture
+
+
+def measure_pictures(
+    images: Images, box_sets: list[Instances], workers: Workers, drawing: Drawing | None = None
+) -> Features:
     """The working size follows the first set: small boxes need more pixels."""
     side, sizes = _working_side(images, box_sets[0]), images.extents
     # All sets together, by image, so that each picture is decoded once.
@@ -64,7 +93,10 @@ def measure_pictures(images: Images, box_sets: list[Instances], workers: Workers
     corners = np.concatenate([boxes.corners() for boxes in box_sets])[order]
     starts = np.searchsorted(image[order], np.arange(len(images) + 1)).tolist()
     rows = [slice(start, stop) for start, stop in pairwise(starts)]
-    tasks = ((n, (corners[rows[n]], sizes[n], images.size[n, 0])) for n in range(len(images)))
+    tasks = (
+        (n, _Task(corners[rows[n]], sizes[n], images.size[n, 0], drawing and drawing.payload_of(n)))
+        for n in range(len(images))
+    )
 
     of_images, of_boxes = (
         np.full((len(images), _SUM_COLUMNS), np.nan),
@@ -72,22 +104,14 @@ def measure_pictures(images: Images, box_sets: list[Instances], workers: Workers
     )
     thumbnails = np.zeros((len(images), THUMBNAIL_SIDE, THUMBNAIL_SIDE), np.uint8)
     quality = np.full((len(images), QUALITY_COLUMNS), np.nan)
-    work = partial(_measure, side)
-    results = map_pictures(
-        images,
-        tasks,
-        work,
-        workers,
-        "Measuring pictures",
-        longest_side=side,
-        measuring=True,
-        total=len(images),
-    )
-    for n, measured in results:
-        if measured is not None:
-            sums, quality[n], thumbnails[n] = measured
-            of_images[n] = sums[0]
-            of_boxes[order[rows[n]]] = sums[1:]
+    work = partial(_measure_and_draw, side, drawing.draw if drawing else None)
+    for n, result in map_sources(images, tasks, work, workers, "Measuring pictures", len(images)):
+        if result is None:
+            continue
+        (sums, quality[n], thumbnails[n]), drawn = result
+        of_images[n], of_boxes[order[rows[n]]] = sums[0], sums[1:]
+        if drawing and drawn:
+            drawing.keep(n, drawn)
     parts = np.split(of_boxes, np.cumsum([len(boxes) for boxes in box_sets])[:-1])
     read = ~np.isnan(of_images[:, 0])
     return Features(
@@ -110,14 +134,24 @@ def _working_side(images: Images, boxes: Instances) -> int:
     return max(1, int(side))
 
 
-def _measure(
-    side: int, colour: Picture, task: tuple[Floats, Floats, float]
-) -> tuple[Floats, Floats, Picture]:
-    """A row of sums for the picture, then one for each box; the picture's quality; and its thumbnail."""
-    corners, extent, full_width = task
+def _measure_and_draw(
+    side: int, draw: Callable[[Picture, Any], bytes] | None, source: Source, task: _Task
+) -> tuple[_Measured, bytes | None] | None:
+    """The measured pixels are the same whether or not anything is drawn."""
+    colour = source.picture(max(side, _SMALLEST_REDUCED_SIDE), measuring=True)
+    if colour is None:
+        return None
+    measured = _measure(side, colour, task)
+    if draw is None or task.drawn is None or (whole := source.picture()) is None:
+        return measured, None
+    return measured, draw(whole, task.drawn)
+
+
+def _measure(side: int, colour: Picture, task: _Task) -> _Measured:
+    corners, extent, full_width, _ = task
     picture = cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
     corners = onto_picture(corners, extent if extent[0] > 0 else np.array(picture.shape[::-1]), picture)
-    reduced = shrink(picture, side)
+    reduced = _averaged_down(picture, side)
     height, width = reduced.shape
     corners = (corners * (max(width, height) / max(picture.shape))).round().clip(0, (width, height) * 2)
     rows = list(_sums(reduced, [[0, 0, width, height], *corners.astype(int).tolist()]))
@@ -126,7 +160,15 @@ def _measure(
     levels = reduced[::4, ::4].ravel()
     sums[0, 0] = np.searchsorted(np.bincount(levels).cumsum(), len(levels) / 2)
     quality = measure_quality(colour, picture, reduced, full_width if full_width > 0 else np.inf)
-    return sums, quality, thumbnail(reduced)
+    return _Measured(sums, quality, thumbnail(reduced))
+
+
+def _averaged_down(grey: Picture, side: int) -> Picture:
+    """Over areas, which is slower than `shrink`, but smooths noise and edges alike from any size."""
+    grey = halved_towards(grey, side)
+    scale = side / max(grey.shape)
+    height, width = (max(1, round(length * scale)) for length in grey.shape)
+    return resize(grey, width, height) if scale < 1 else grey
 
 
 def _sums(picture: Picture, boxes: list[list[int]]) -> Iterator[tuple[float, ...]]:

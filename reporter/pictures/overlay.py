@@ -32,6 +32,8 @@ class Mark(IntEnum):
 class Marks:
     """One picture's boxes, by ascending `Mark` and then by their priority for a label."""
 
+    extent: Floats
+    """The image's row of `Images.extents`, which the corners and outlines are measured in."""
     kind: Ints
     corners: Floats
     confidence: Floats
@@ -42,8 +44,9 @@ class Marks:
     pairs: Sequence[Sequence[Outline]] = ()
     """A prediction's outline and its label's. Where they disagree is tinted."""
 
-    def onto(self, picture: Picture, extent: Floats) -> "Marks":
-        """In the pixels of `picture`, given its image's row of `Images.extents`."""
+    def onto(self, picture: Picture) -> "Marks":
+        """In the pixels of `picture`."""
+        extent = self.extent
 
         def moved(outlines: Sequence[Outline]) -> list[Outline]:
             return [
@@ -51,10 +54,8 @@ class Marks:
                 for outline in outlines
             ]
 
-        corners, outlines = (
-            onto_picture(self.corners, extent, picture),
-            self.outlines and moved(self.outlines),
-        )
+        corners = onto_picture(self.corners, extent, picture)
+        outlines = self.outlines and moved(self.outlines)
         return replace(self, corners=corners, outlines=outlines, pairs=list(map(moved, self.pairs)))
 
 
@@ -79,7 +80,8 @@ _MOST_SAMPLES = 10_000  # along an outline, which may reach far outside the pict
 
 
 def draw_overlay(picture: Picture, marks: Marks) -> None:
-    """Draws on the picture itself, which keeps its size. Corners are in its pixels."""
+    """Draws on the picture itself, which keeps its size."""
+    marks = marks.onto(picture)
     height, width = picture.shape[:2]
     scale = math.sqrt(width * height) / _USUAL_SIDE
     box_scale = _box_scale(scale, marks.corners)

@@ -8,9 +8,13 @@ import pytest
 from PIL import Image, ImageOps
 
 from reporter.errors import InputError
-from reporter.pictures.decode import read_picture
+from reporter.pictures.decode import Photo
 from reporter.pictures.encode import crop, jpeg, shrink
 from reporter.pictures.sizes import upright_size
+
+
+def read_picture(path, *size, **mode):
+    return Photo(path).picture(*size, **mode)
 
 
 def quadrants():

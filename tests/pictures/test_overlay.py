@@ -10,13 +10,16 @@ from reporter.pictures.overlay import Mark, Marks, draw_overlay
 from reporter.pictures.placing import Placer
 
 GREEN, RED, BLUE, GREY = (0, 255, 0), (0, 0, 255), (255, 0, 0), (160, 160, 160)
+IN_PIXELS = np.full(2, np.nan)
 
 
 def drawn(kinds, corners, size=(640, 480), background=90, name="cat", confidence=0.5):
     picture = np.full((size[1], size[0], 3), background, np.uint8)
     corners = np.array(corners, float).reshape(-1, 4)
     names = [letter(name)] * len(kinds)
-    draw_overlay(picture, Marks(np.array(kinds, int), corners, np.full(len(kinds), confidence), names))
+    draw_overlay(
+        picture, Marks(IN_PIXELS, np.array(kinds, int), corners, np.full(len(kinds), confidence), names)
+    )
     return picture
 
 
@@ -156,7 +159,7 @@ def test_an_outline_is_scaled_and_drawn_in_place_of_its_box(kind, colour, share)
     picture = np.full((480, 640, 3), 90, np.uint8)
     diamond = Polyline(np.array([(100.0, 50), (150, 100), (100, 150), (50, 100)]))
     corners = np.array([[50.0, 50, 150, 150]])
-    marks = Marks(np.array([kind]), corners, np.array([0.5]), [letter("kite")], [[diamond]])
+    marks = Marks(IN_PIXELS, np.array([kind]), corners, np.array([0.5]), [letter("kite")], [[diamond]])
     draw_overlay(picture, marks.onto(picture, np.array([320, 240])))
     steps = np.arange(100)
     closing_side = picture[200 - steps, 100 + steps]

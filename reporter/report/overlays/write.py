@@ -3,22 +3,21 @@
 import heapq
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
-from reporter.arrays import NONE, Floats, Ints
-from reporter.data.dataset import Dataset
-from reporter.geometry.shapes import Shapes
-from reporter.measure.counts import Status
+from reporter.config.settings import Settings
+from reporter.data.dataset import Dataset, Images
 from reporter.measure.evaluation import Evaluation
 from reporter.pictures.encode import Picture, jpeg
-from reporter.pictures.lettering import Lettering, letter_class
-from reporter.pictures.overlay import Mark, Marks, draw_overlay
+from reporter.pictures.features import Drawing
+from reporter.pictures.overlay import Marks, draw_overlay
 from reporter.pictures.source import map_pictures
+from reporter.report.overlays.marks import marks_by_image
 from reporter.report.overlays.paths import name_digest, overlay_paths
 from reporter.report.overlays.showcase import SHOWCASE_INDEX
 from reporter.report.results import Report
@@ -26,46 +25,48 @@ from reporter.workers import Workers
 
 _SHOWCASE_IMAGES = 16
 _MOST_IN_FULL_COLOUR = 1000  # it takes half as long again to encode, which only a large set notices
-_MARKS = np.zeros(len(Status), np.int8)
-_MARKS[[Status[mark.name] for mark in Mark]] = list(Mark)
 
 
-@dataclass(frozen=True)
-class _Drawn:
-    """The boxes to draw, by image and then in the order of `Marks`."""
+def early_overlays(settings: Settings, folder: Path, evaluation: Evaluation) -> Drawing | None:
+    """The overlays that wait for no finding, and so can be drawn while the pictures are measured."""
+    images = evaluation.dataset.images
+    if not _draws(settings, images) or not (chosen := _chosen(evaluation, settings.overlays, shown=())):
+        return None
+    paths = overlay_paths(images.names, chosen)
 
-    image: Ints
-    label: Ints
-    kind: Ints
-    shapes: Shapes
-    confidence: Floats
-    partner: Ints
-    """The row in `labels` of the object whose outline it is set against, or NONE."""
-    labels: Shapes
+    def keep(image: int, content: bytes) -> None:
+        _write(folder / "overlays" / paths[image], content)
+
+    return Drawing(_drawer(len(chosen)), marks_by_image(evaluation, sorted(chosen)), keep)
 
 
 def write_overlays(report: Report, shown: Iterable[int], folder: Path, workers: Workers) -> dict[int, str]:
     """Returns the path of each image in overlays/, from `folder`. `shown` are those that the report shows."""
     evaluation, images = report.analysis.evaluation, report.analysis.evaluation.dataset.images
-    if report.settings.overlays == "none" or not report.settings.report.pictures or images.root is None:
+    if not _draws(report.settings, images):
         return {}
-    subfolders = _subfolders(report, shown)
-    chosen = sorted(subfolders)
-    paths = overlay_paths(images.names, chosen)
-    drawn = _drawn_boxes(evaluation, chosen)
-    classes = evaluation.dataset.classes
-    names = {label: letter_class(classes, label) for label in np.unique(drawn.label).tolist()}
+    chosen = _chosen(evaluation, report.settings.overlays, shown)
+    subfolders = _subfolders(report, chosen)
+    paths = overlay_paths(images.names, subfolders)
+    first = {image: folder / subfolders[image][0] / paths[image] for image in sorted(subfolders)}
+    written = {image for image, path in first.items() if path.exists()}  # by `early_overlays`
 
-    tasks = _tasks(drawn, names, images.extents, chosen)
-    draw = partial(_overlay, full_colour=len(chosen) <= _MOST_IN_FULL_COLOUR)
-    written = []
-    for image, content in map_pictures(images, tasks, draw, workers, "Drawing", total=len(chosen)):
+    left = [image for image in first if image not in written]
+    marks_of = marks_by_image(evaluation, left)
+    tasks = ((image, marks_of(image)) for image in left)
+    for image, content in map_pictures(
+        images, tasks, _drawer(len(chosen)), workers, "Drawing", total=len(left)
+    ):
         if content is not None:
-            _write([folder / subfolder / paths[image] for subfolder in subfolders[image]], content)
-            written.append(image)
+            _write(first[image], content)
+            written.add(image)
+    for image in written:
+        for subfolder in subfolders[image][1:]:
+            _link(folder / subfolder / paths[image], first[image])
 
     def files_in(subfolder: str) -> dict[int, str]:
-        return {image: f"{subfolder}/{paths[image]}" for image in written if subfolder in subfolders[image]}
+        held = (image for image in sorted(written) if subfolder in subfolders[image])
+        return {image: f"{subfolder}/{paths[image]}" for image in held}
 
     if showcase := files_in("showcase"):
         index = {images.names[image]: path for image, path in showcase.items()}
@@ -73,13 +74,17 @@ def write_overlays(report: Report, shown: Iterable[int], folder: Path, workers: 
     return files_in("overlays")
 
 
-def _subfolders(report: Report, shown: Iterable[int]) -> dict[int, list[str]]:
+def _draws(settings: Settings, images: Images) -> bool:
+    return settings.overlays != "none" and settings.report.pictures and images.root is not None
+
+
+def _subfolders(report: Report, chosen: set[int]) -> dict[int, list[str]]:
     """For each image to draw, the folders that hold it."""
     evaluation, mode = report.analysis.evaluation, report.settings.overlays
     most = report.settings.report.worst_images if mode == "worst" else None
     patterns = {f"patterns/{kind}": rows[:most].tolist() for kind, rows in report.analysis.patterns.items()}
     members = {
-        "overlays": _chosen(evaluation, mode, shown).union(*patterns.values()),
+        "overlays": chosen.union(*patterns.values()),
         **patterns,
         "showcase": _showcase(evaluation.dataset),
     }
@@ -105,73 +110,24 @@ def _showcase(dataset: Dataset) -> list[int]:
     return heapq.nsmallest(_SHOWCASE_IMAGES, labelled, key=lambda image: name_digest(names[image]))
 
 
-def _drawn_boxes(evaluation: Evaluation, chosen: list[int]) -> _Drawn:
-    """Every prediction that counts, and every object that none of them stands for."""
-    dataset, outcomes = evaluation.dataset, evaluation.outcomes
-    objects, predictions = dataset.objects, dataset.predictions
-    wanted = np.zeros(len(dataset.images), bool)
-    wanted[chosen] = True
-    unfound = np.flatnonzero(wanted[objects.image] & (outcomes.objects != Status.TP))
-    kept = np.flatnonzero(wanted[predictions.image] & (outcomes.predictions != Status.BELOW))
-
-    image = np.concatenate([objects.image[unfound], predictions.image[kept]])
-    label = np.concatenate([objects.label[unfound], predictions.label[kept]])
-    kind = _MARKS[np.concatenate([outcomes.objects[unfound], outcomes.predictions[kept]])]
-    shapes = objects.shapes[unfound].followed_by(predictions.shapes[kept])
-    confidence = np.full(len(image), np.nan)
-    if predictions.has_confidence:
-        confidence[len(unfound) :] = predictions.confidence[kept]
-    partner = np.full(len(image), NONE)
-    if shapes.shows_disagreement:
-        partner[len(unfound) :] = evaluation.matching.matched_object[kept]
-    # Within an image and a kind: objects, which have no confidence, and then the most confident.
-    order = np.lexsort((-np.nan_to_num(confidence, nan=2), kind, image))
-    return _Drawn(
-        image[order],
-        label[order],
-        kind[order],
-        shapes[order],
-        confidence[order],
-        partner[order],
-        objects.shapes,
-    )
+def _drawer(count: int) -> Callable[[Picture, Any], bytes]:
+    return partial(_overlay, full_colour=count <= _MOST_IN_FULL_COLOUR)
 
 
-def _tasks(
-    drawn: _Drawn, names: Mapping[int, Lettering], sizes: Floats, chosen: list[int]
-) -> Iterator[tuple[int, tuple[Marks, Floats]]]:
-    starts = np.searchsorted(drawn.image, chosen).tolist()
-    ends = np.searchsorted(drawn.image, chosen, side="right").tolist()
-    corners = drawn.shapes.corners()
-    for image, start, end in zip(chosen, starts, ends, strict=True):
-        rows = slice(start, end)
-        lettered = [names[label] for label in drawn.label[rows].tolist()]
-        outlines = drawn.shapes[rows].outlines()
-        paired = np.flatnonzero(drawn.partner[rows] != NONE)
-        labelled = drawn.labels[drawn.partner[rows][paired]].outlines() or ()
-        pairs = (
-            [(outlines[row], label) for row, label in zip(paired.tolist(), labelled, strict=True)]
-            if outlines
-            else []
-        )
-        marks = Marks(drawn.kind[rows], corners[rows], drawn.confidence[rows], lettered, outlines, pairs)
-        yield image, (marks, sizes[image])
-
-
-def _overlay(picture: Picture, task: tuple[Marks, Floats], full_colour: bool) -> bytes:
-    marks, extent = task
-    draw_overlay(picture, marks.onto(picture, extent))
+def _overlay(picture: Picture, marks: Marks, full_colour: bool) -> bytes:
+    draw_overlay(picture, marks)
     return jpeg(picture, full_colour=full_colour)
 
 
-def _write(paths: list[Path], content: bytes) -> None:
-    """Writes the first, and links the others to it."""
-    for path in paths:
-        if not path.parent.is_dir():
-            path.parent.mkdir(parents=True)
-    paths[0].write_bytes(content)
-    for path in paths[1:]:
-        try:
-            path.hardlink_to(paths[0])
-        except OSError:  # not every file system has hard links
-            path.write_bytes(content)
+def _write(path: Path, content: bytes) -> None:
+    if not path.parent.is_dir():
+        path.parent.mkdir(parents=True)
+    path.write_bytes(content)
+
+
+def _link(path: Path, original: Path) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    try:
+        path.hardlink_to(original)
+    except OSError:  # not every file system has hard links
+        path.write_bytes(original.read_bytes())
