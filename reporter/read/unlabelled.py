@@ -34,7 +34,8 @@ def read_unlabelled(data: DataSettings, run: Dataset, run_data: DataSettings, wo
         images = replace(predicted.images, complete=True)
     pool = join(replace(truth, images=images), predicted, data, workers)
     names = list(dict.fromkeys([*run.classes, *pool.classes]))
-    label = np.array([names.index(name) for name in pool.classes], np.int32)[pool.predictions.label]
+    position = {name: label for label, name in enumerate(names)}
+    label = np.array([position[name] for name in pool.classes], np.int32)[pool.predictions.label]
     predictions = replace(pool.predictions, label=label)
     if run_data.only_classes:
         predictions = predictions.take(label < len(run.classes))

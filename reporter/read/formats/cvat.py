@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from itertools import compress
 from pathlib import Path
 from xml.etree.ElementTree import Element
 
@@ -16,7 +17,6 @@ from reporter.geometry.envelopes import (
     Point,
     around_ellipse,
     around_points,
-    around_rotated_box,
     box_points,
     ellipse_points,
     rotated,
@@ -184,22 +184,22 @@ def _shapes(element: Element, owner: Element, path: Path, collector: ShapeCollec
     """`owner` has the class and the group: the shape's track, or the shape itself."""
     if element.tag == "tag" or _is_outside(element):
         return
-    degrees = to_number(element.get("rotation", "0"))
-    if (corners := _corners(element, degrees)) is None:
+    if (drawn := _drawn(element)) is None:
         left_out = collector.skipped if element.tag in _WITHOUT_AREA else collector.unread
         left_out[element.tag] += 1
         return
+    corners, figure = drawn
     attributes = {(a.get("name") or "").lower(): (a.text or "").lower() for a in element.findall("attribute")}
     score = element.get("score") or attributes.get("score") or attributes.get("confidence")
     yield DrawnShape(
         owner.get("label") or element.get("label"),
         corners,
         f"{path.name}, line {element.get(LINE)}",
-        is_box=element.tag == "box" and not degrees,
+        is_box=figure.kind == "box",
         confidence=to_number(score) if score else None,
         difficult=attributes.get("difficult") in ("true", "1"),
         group=_group(owner),
-        figures=_figures(element, degrees),
+        figures=[figure],
     )
 
 
@@ -207,51 +207,39 @@ def _points(element: Element) -> list[Point]:
     return [[to_number(text) for text in point.split(",")] for point in element.get("points", "").split(";")]
 
 
-def _numbers(element: Element, *names: str) -> list[float]:
-    return [to_number(element.get(name)) for name in names]
+def _drawn(element: Element) -> tuple[Corners, Figure] | None:
+    """The shape's envelope and the shape. None for a kind that gives no box."""
 
+    def numbers(*names: str) -> list[float]:
+        return [to_number(element.get(name)) for name in names]
 
-def _figures(element: Element, degrees: float) -> list[Figure]:
-    numbers = partial(_numbers, element)
+    degrees = to_number(element.get("rotation", "0"))
     match element.tag:
         case "box":
             x1, y1, x2, y2 = numbers("xtl", "ytl", "xbr", "ybr")
-            points, centre = box_points((x1, y1, x2, y2)), ((x1 + x2) / 2, (y1 + y2) / 2)
-            return [
-                Figure("rotated box", rotated(points, degrees, centre)) if degrees else Figure("box", points)
-            ]
+            points = box_points((x1, y1, x2, y2))
+            if not degrees:
+                return (x1, y1, x2, y2), Figure("box", points)
+            points = rotated(points, degrees, ((x1 + x2) / 2, (y1 + y2) / 2))
+            return around_points(points), Figure("rotated box", points)
         case "polygon":
-            return [Figure("polygon", _points(element))]
+            points = _points(element)
+            return around_points(points), Figure("polygon", points)
         case "skeleton":
-            joints = element.findall("points")
-            names = [joint.get("label") or f"point {n}" for n, joint in enumerate(joints)]
-            visibility = [0 if _is_outside(joint) else 2 - (joint.get("occluded") == "1") for joint in joints]
-            return [
-                Figure("skeleton", [_points(joint)[0] for joint in joints], DrawnJoints(names, visibility))
-            ]
-        case "mask":
-            window = numbers("left", "top", "width", "height")
-            return [Figure("mask", detail=partial(cvat_patch, element.get("rle", ""), *window))]
-        case "ellipse":
-            return [Figure("ellipse", ellipse_points(numbers("cx", "cy"), numbers("rx", "ry"), degrees))]
-    return []
-
-
-def _corners(element: Element, degrees: float) -> Corners | None:
-    numbers = partial(_numbers, element)
-    match element.tag:
-        case "box":
-            x1, y1, x2, y2 = numbers("xtl", "ytl", "xbr", "ybr")
-            centre = (x1 + x2) / 2, (y1 + y2) / 2
-            return around_rotated_box((x1, y1, x2, y2), degrees, centre) if degrees else (x1, y1, x2, y2)
-        case "polygon":
-            return around_points(_points(element))
-        case "skeleton":
-            joints = [joint for joint in element.findall("points") if not _is_outside(joint)]
-            return around_points([point for joint in joints for point in _points(joint)])
-        case "ellipse":
-            return around_ellipse(numbers("cx", "cy"), numbers("rx", "ry"), degrees)
+            return _skeleton(element.findall("points"))
         case "mask":
             left, top, width, height = numbers("left", "top", "width", "height")
-            return left, top, left + width, top + height
+            patch = partial(cvat_patch, element.get("rle", ""), left, top, width, height)
+            return (left, top, left + width, top + height), Figure("mask", detail=patch)
+        case "ellipse":
+            ellipse = numbers("cx", "cy"), numbers("rx", "ry"), degrees
+            return around_ellipse(*ellipse), Figure("ellipse", ellipse_points(*ellipse))
     return None
+
+
+def _skeleton(joints: list[Element]) -> tuple[Corners, Figure]:
+    names = [joint.get("label") or f"point {n}" for n, joint in enumerate(joints)]
+    points = [_points(joint)[0] for joint in joints]
+    visibility = [0 if _is_outside(joint) else 1 if joint.get("occluded") == "1" else 2 for joint in joints]
+    corners = around_points(list(compress(points, visibility)))
+    return corners, Figure("skeleton", points, DrawnJoints(names, visibility))

@@ -116,14 +116,18 @@ class ShapeCollector:
         figures = [shape.figures for shape in shapes]
         annotations = replace(annotations, geometries=offered(lambda reader: reader.in_drawn(figures)))
         if reader := READERS.get(self.matching.geometry):
-            annotations = reader.from_drawn(annotations, figures, role, self.matching)
+            annotations = reader.from_drawn(annotations, figures, role)
         elif others := sum(not shape.is_box for shape in shapes):
             kinds = counted(others, "polygon or rotated shape", "polygons or rotated shapes")
             annotations = annotations.noting(f"The {role.noun} hold {kinds}, read as the enclosing boxes.")
+        return self._with_remarks(annotations, role)
+
+    def _with_remarks(self, annotations: Annotations, role: Role) -> Annotations:
+        """On the shapes that are no object of their own."""
         if self.joined:
             annotations = annotations.noting(
                 f"Shapes of one class that share a group id are one object, so the {role.noun}' "
-                f"{len(shapes) + self.joined:,} shapes are {counted(len(shapes), 'object')}."
+                f"{len(self.shapes) + self.joined:,} shapes are {counted(len(self.shapes), 'object')}."
             )
         if self.unread:
             text = (

@@ -140,15 +140,13 @@ def _by_layout(annotations: Annotations, rows: Rows, layout: Layout, source: Sou
     xywh, confidence = layout.xywh(columns), columns.get("confidence")
     fractional = are_fractions(xywh)
     annotations = replace(annotations, xywh=xywh, fractional=fractional, confidence=confidence, layout=layout)
-    if layout.angle and fractional:
+    if not layout.angle:
+        return annotations
+    if fractional:
         raise InputError(
             f"{annotations.source}: a box with an angle must be in pixels, and these are fractions."
         )
-    return (
-        with_corners(annotations, layout.corners(columns), source.matching.geometry)
-        if layout.angle
-        else annotations
-    )
+    return with_corners(annotations, layout.corners(columns), source.matching.geometry)
 
 
 def with_classes(annotations: Annotations, rows: Rows, at: int, length: Ints) -> Annotations:

@@ -25,9 +25,9 @@ def as_visdrone(annotations: Annotations, role: Role) -> Annotations:
     """Predictions keep their bare ids, which are the labels' own."""
     if role is Role.PREDICTIONS:
         return replace(annotations, classes=replace(annotations.classes, numbering="category id"))
-    names = dict(enumerate(_NAMES.split(), 1)) | (
-        {OTHERS: "others"} if OTHERS in annotations.classes.ids else {}
-    )
+    names = dict(enumerate(_NAMES.split(), 1))
+    if OTHERS in annotations.classes.ids:
+        names[OTHERS] = "others"
     truth = with_names(annotations, names)
     return _with_covered_labels_ignored(with_regions(truth, np.array(truth.classes.ids) == _REGION))
 

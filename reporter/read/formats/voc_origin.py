@@ -54,8 +54,8 @@ def from_zero(annotations: Annotations, signs: WriterSigns, source: Source) -> A
 def as_devkit_results(predicted: Annotations, source: Source) -> Annotations:
     """The devkit compares results with VOC labels as both stand, so they count as the labels do."""
     origin, shift = source.data.voc_origin, FROM_ONE
-    if source.truth is not None and source.truth.format.startswith("Pascal VOC"):
-        origin = int(source.truth.format == _FORMAT_FROM_ONE)
+    if (of_labels := _origin_of_labels(source)) is not None:
+        origin = of_labels
     elif predicted.xywh[:, :2].min(initial=2) == 1 and origin is None:
         origin, shift = 1, np.array([-1, -1, 0, 0])  # Darknet adds 1 to both corners, and clips them at 1
     if not origin:
@@ -90,11 +90,18 @@ def _origin_shown(annotations: Annotations, signs: WriterSigns, source: Source) 
         return 0, "they have the `source` or `path` of a labelling tool"
     if (annotations.xywh % 1 != 0).any():
         return 0, "they hold fractions of a pixel"
-    if source.truth is not None and source.truth.format.startswith("Pascal VOC"):
-        return int(source.truth.format == _FORMAT_FROM_ONE), "the labels are"
+    if (of_labels := _origin_of_labels(source)) is not None:
+        return of_labels, "the labels are"
     if _ends_one_past(annotations):
         return 1, "boxes end one pixel past the image"
     return None
+
+
+def _origin_of_labels(source: Source) -> int | None:
+    """None unless these are predictions, against VOC labels."""
+    if source.truth is None or not source.truth.format.startswith("Pascal VOC"):
+        return None
+    return int(source.truth.format == _FORMAT_FROM_ONE)
 
 
 def _ends_one_past(annotations: Annotations) -> bool:

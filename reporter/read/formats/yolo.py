@@ -143,7 +143,7 @@ def _unless_named(source: Source, read: Callable[[], _Read]) -> _Read | None:
 def read_data_yaml(source: Source) -> Annotations:
     path, split = source.path, source.data.split
     content, top = _yaml_content(path, split), path.absolute().parent
-    parts = [_read_split(one, [top / _root(content), top]) for one in _find_splits(content, split, path)]
+    parts = [_read_split(found, [top / _root(content), top]) for found in _find_splits(content, split, path)]
     annotations = with_yaml_skeleton(_read_parts(parts, source, _keypoints(content)), content, path)
     return with_names(annotations, _unless_named(source, lambda: _yaml_names(content, path)))
 

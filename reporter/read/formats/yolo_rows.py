@@ -31,35 +31,20 @@ def read_yolo_rows(annotations: Annotations, rows: Rows, source: Source) -> Anno
     cure = f"A YOLO row is `class cx cy w h`, then a confidence for predictions. For others set {role.value}."
     _refuse_unreadable(rows, annotations.source, cure)
     xywh = Layout(CENTRE).xywh({word: rows.column(place + 1) for place, word in enumerate(CENTRE)})
-    if (given := annotations.keypoints) and role is Role.PREDICTIONS and len(rows):
-        # A model may have been trained without the visibility that the labels have.
-        flat_width = _pose_width((given[0], 2))
-        if flat_width <= rows.width.max() < min(flat_width + 3, _pose_width(given)):
-            annotations = replace(annotations, keypoints=(given[0], 2))
-    has_track = _has_track(rows, xywh, annotations.keypoints, role) & are_fractions(xywh)
-    shape = annotations.keypoints or _pose_shape(rows, rows.width - has_track, xywh)
+    stated = annotations.keypoints
+    if stated and role is Role.PREDICTIONS and len(rows):
+        stated = _predicted_shape(stated, int(rows.width.max()))
+    has_track = _has_track(rows, xywh, stated, role) & are_fractions(xywh)
+    shape = stated or _pose_shape(rows, rows.width - has_track, xywh)
     pose_width = _pose_width(shape)
-    if role is Role.PREDICTIONS and has_track.any():
-        # A whole number that follows no confidence may itself be one, in percent.
-        before = rows.width[has_track] - 1
-        lacks_confidence = (before == pose_width) | ((before % 2 == 1) & (before != pose_width + 1))
-        if lacks_confidence.all() and not are_track_ids(rows, has_track, annotations.source):
-            has_track = np.zeros(len(rows), bool)
+    if role is Role.PREDICTIONS and _are_percentages(rows, has_track, pose_width, annotations.source):
+        has_track = np.zeros(len(rows), bool)
     width = rows.width - has_track
     is_pose = (width == pose_width) | (width == pose_width + 1)
     is_polygon = (width > _BOX_FIELDS + 1) & ~is_pose
     # A class and pairs of coordinates are an odd number of fields. A confidence makes it even.
     has_confidence = np.where(is_pose, width > pose_width, width & 1 == 0)
-    if has_confidence.any():
-        refuse_rows(
-            annotations.source,
-            ~has_confidence if has_confidence.mean() >= 0.5 else has_confidence,
-            lambda row: (
-                f"{rows.quote(row)} has {counted(rows.width[row], 'field')}, so "
-                f"{'a' if has_confidence[row] else 'no'} confidence, unlike the other rows"
-            ),
-            cure,
-        )
+    _refuse_mixed(rows, has_confidence, annotations.source, cure)
     scored = bool(has_confidence.any())
     sorted_rows = YoloRows(rows, width, is_polygon, is_pose)
     if is_polygon.any():
@@ -97,6 +82,35 @@ def _refuse_unreadable(rows: Rows, source: str, cure: str) -> None:
         ),
         cure,
     )
+
+
+def _refuse_mixed(rows: Rows, has_confidence: Bools, source: str, cure: str) -> None:
+    """Names the rows that are in the minority."""
+    refuse_rows(
+        source,
+        ~has_confidence if 2 * has_confidence.sum() >= len(rows) else has_confidence,
+        lambda row: (
+            f"{rows.quote(row)} has {counted(rows.width[row], 'field')}, so "
+            f"{'a' if has_confidence[row] else 'no'} confidence, unlike the other rows"
+        ),
+        cure,
+    )
+
+
+def _predicted_shape(of_labels: KeypointShape, longest: int) -> KeypointShape:
+    """A model may have been trained without the visibility that the labels have."""
+    flat = of_labels[0], 2
+    is_flat = _pose_width(flat) <= longest < min(_pose_width(flat) + 3, _pose_width(of_labels))
+    return flat if is_flat else of_labels
+
+
+def _are_percentages(rows: Rows, has_track: Bools, pose_width: int, source: str) -> bool:
+    """A whole number that follows no confidence may itself be one, in percent."""
+    if not has_track.any():
+        return False
+    before = rows.width[has_track] - 1
+    lacks_confidence = (before == pose_width) | ((before % 2 == 1) & (before != pose_width + 1))
+    return bool(lacks_confidence.all()) and not are_track_ids(rows, has_track, source)
 
 
 def _has_track(rows: Rows, xywh: Floats, keypoints: KeypointShape | None, role: Role) -> Bools:

@@ -6,8 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from reporter.arrays import Bools, starts_of
-from reporter.config.settings import MatchingSettings
+from reporter.arrays import starts_of
 from reporter.geometry.masks.raw import Part, RawMasks
 from reporter.read.annotations import Annotations, Role
 from reporter.read.shapes.coco_masks import CocoMasks, box_polygon, warning_of_boxes
@@ -44,14 +43,11 @@ class MaskReader(ShapeReader):
         return warning_of_boxes(annotations, ~rows.is_polygon, source.role)
 
     def in_drawn(self, objects: Sequence[Sequence[Figure]]) -> bool:
-        return bool(2 * _are_outlined(objects).sum() > len(objects))
+        outlined = sum(any(figure.kind in _OUTLINED for figure in figures) for figures in objects)
+        return 2 * outlined > len(objects)
 
     def from_drawn(
-        self,
-        annotations: Annotations,
-        objects: Sequence[Sequence[Figure]],
-        role: Role,
-        matching: MatchingSettings,
+        self, annotations: Annotations, objects: Sequence[Sequence[Figure]], role: Role
     ) -> Annotations:
         parts = [[_part(figure) for figure in figures if figure.kind != "skeleton"] for figures in objects]
         is_box = np.array(
@@ -61,10 +57,6 @@ class MaskReader(ShapeReader):
             return annotations
         parts = [own or [box_polygon(xywh)] for own, xywh in zip(parts, annotations.xywh, strict=True)]
         return warning_of_boxes(replace(annotations, shapes=RawMasks.of_parts(parts)), is_box, role)
-
-
-def _are_outlined(objects: Sequence[Sequence[Figure]]) -> Bools:
-    return np.array([any(figure.kind in _OUTLINED for figure in figures) for figures in objects], bool)
 
 
 def _part(figure: Figure) -> Part:

@@ -10,7 +10,6 @@ import msgspec
 import numpy as np
 
 from reporter.arrays import Floats
-from reporter.config.settings import MatchingSettings
 from reporter.errors import InputError
 from reporter.geometry.oriented import OrientedBoxes, corners_of_turned, corners_of_upright, tightest_corners
 from reporter.numerals import counted
@@ -24,6 +23,7 @@ from reporter.read.source import Source
 
 FIVE_NUMBER_BBOX = re.compile(rb'"bbox"\s*:\s*\[(?:[^],[]+,){4}[^],[]+\]')
 _OWN_KEY = re.compile(rb'"(?:rbox|obb|poly)"\s*:\s*\[|"rotation"\s*:\s*-?(?:[1-9]|0\.0*[1-9])')
+_KEYS = ("poly", "rbox", "obb")
 _NOWHERE = np.full((4, 2), np.nan)
 
 
@@ -59,7 +59,7 @@ class _CocoOriented(CocoShapes):
     """A record gives the first it has of `poly`, `rbox`, `obb`, a turned `bbox` and `segmentation`."""
 
     fields = (
-        *((key, tuple[float, ...] | None, None) for key in ("poly", "rbox", "obb")),
+        *((key, tuple[float, ...] | None, None) for key in _KEYS),
         *((key, msgspec.Raw, msgspec.Raw()) for key in ("attributes", "segmentation")),
     )
 
@@ -70,18 +70,22 @@ class _CocoOriented(CocoShapes):
         self._layout: Layout | None = None
 
     def add(self, records: Sequence[Any]) -> None:
-        for key in ("poly", "rbox", "obb"):  # usually all records are alike
+        self._parts.append(self._batch(records))
+
+    def _batch(self, records: Sequence[Any]) -> Floats:
+        for key in _KEYS:  # usually all records are alike
             if records and getattr(records[0], key) and all(lists := list(map(attrgetter(key), records))):
-                return self._parts.append(_of_key(key, lists))
-        return self._parts.append(np.array([self._one(record) for record in records]).reshape(-1, 4, 2))
+                return _of_key(key, lists)
+        return np.array([self._one(record) for record in records]).reshape(-1, 4, 2)
 
     def _one(self, record: Any) -> Floats:
-        for key in ("poly", "rbox", "obb"):
+        for key in _KEYS:
             if numbers := getattr(record, key):
                 return _of_key(key, [numbers]).reshape(4, 2)
         box = np.array(_decoded(record.bbox, list[float]) or [])
         if len(box) == 5:
-            return self._stated().corners(dict(zip(self._stated().words, box[:, None], strict=True)))[0]  # type: ignore[no-any-return]
+            layout = self._stated()
+            return layout.corners(dict(zip(layout.words, box[:, None], strict=True))).reshape(4, 2)
         degrees = (_decoded(record.attributes, _Attributes) or _Attributes()).rotation
         polygons = _decoded(record.segmentation, list[list[float]])
         if polygons and not degrees:
@@ -169,18 +173,13 @@ class OrientedReader(ShapeReader):
         return any(figure.kind == "rotated box" for figures in objects for figure in figures)
 
     def from_drawn(
-        self,
-        annotations: Annotations,
-        objects: Sequence[Sequence[Figure]],
-        role: Role,
-        matching: MatchingSettings,
+        self, annotations: Annotations, objects: Sequence[Sequence[Figure]], role: Role
     ) -> Annotations:
         """A tool that can turn a rectangle means one that is not turned as it stands."""
         corners, fitted = corners_of_upright(annotations.xywh), 0
         for row, figures in enumerate(objects):
-            if points := [
-                point for figure in figures if figure.kind != "skeleton" for point in figure.points
-            ]:
+            points = [point for figure in figures if figure.kind != "skeleton" for point in figure.points]
+            if points:
                 corners[row] = tightest_corners(np.array(points, float))
                 fitted += len(points) != 4
         return _noting_fitted(with_corners(annotations, corners, self.name), fitted, role)

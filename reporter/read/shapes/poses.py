@@ -59,7 +59,8 @@ def with_poses(
         visibility = ((points.min(axis=2) >= 0) | (role is Role.PREDICTIONS)).astype(np.float32)
     is_blank: Bools = visibility.max(axis=1, initial=0) <= 0
     if role is Role.PREDICTIONS:  # some models write 0 for every point's confidence
-        visibility[is_blank], is_blank = 1, np.zeros_like(is_blank)
+        visibility[is_blank] = 1
+        is_blank = np.zeros_like(is_blank)
     if len(boxless := np.flatnonzero(np.isnan(xywh[:, 0]))):
         counts = (visibility[boxless] > 0) | (role is Role.PREDICTIONS)
         xywh[boxless] = box_around(points[boxless], counts)
@@ -214,11 +215,7 @@ class PoseReader(ShapeReader):
         return any(figure.kind == "skeleton" for figures in objects for figure in figures)
 
     def from_drawn(
-        self,
-        annotations: Annotations,
-        objects: Sequence[Sequence[Figure]],
-        role: Role,
-        matching: MatchingSettings,
+        self, annotations: Annotations, objects: Sequence[Sequence[Figure]], role: Role
     ) -> Annotations:
         """A joint is known by its name. An object without a skeleton has no labelled point."""
         drawn = [(row, f) for row, figures in enumerate(objects) for f in figures if f.kind == "skeleton"]

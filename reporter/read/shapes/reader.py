@@ -76,11 +76,7 @@ class ShapeReader(ABC):
 
     @abstractmethod
     def from_drawn(
-        self,
-        annotations: Annotations,
-        objects: Sequence[Sequence[Figure]],
-        role: Role,
-        matching: MatchingSettings,
+        self, annotations: Annotations, objects: Sequence[Sequence[Figure]], role: Role
     ) -> Annotations:
         """`objects` has each row's figures."""
 
