@@ -62,11 +62,11 @@ def find_duplicates(dataset: Dataset, thumbnails: "Picture", workers: Workers) -
     from reporter.pictures.twins.search import pairs_within  # brings OpenCV
 
     images, boxes = dataset.images, label_boxes(dataset)
-    twins = twins_of(pairs_within(thumbnails, workers, boxes), dataset, images.names)
-    if images.sequence is not None:
+    video = None if images.sequence is None else np.unique(images.sequence, return_inverse=True)[1]
+    twins = twins_of(pairs_within(thumbnails, boxes, workers, video), dataset, images.names)
+    if video is not None:
         # Frames of one video are alike by nature, and count by stretches already.
-        sequence, is_identical = np.array(images.sequence), twins.likeness >= IDENTICAL_DETAIL
-        twins = twins.take((sequence[twins.image] != sequence[twins.twin]) | is_identical)
+        twins = twins.take((video[twins.image] != video[twins.twin]) | (twins.likeness >= IDENTICAL_DETAIL))
     closest = twins.closest()
     either_way = np.sort(np.column_stack([closest.image, closest.twin]))
     closest = closest.take(np.sort(np.unique(either_way, axis=0, return_index=True)[1]))

@@ -28,7 +28,7 @@ def find_leaks(dataset: Dataset, thumbnails: "Picture", photos: Images, workers:
     from reporter.pictures.twins.search import pairs_among  # brings OpenCV
 
     step, hinted = "Reading training photos", of_same_source(dataset.images.names, photos.names)
-    pairs, read = pairs_among(thumbnails, photos, workers, step, label_boxes(dataset), hinted)
+    pairs, read = pairs_among(thumbnails, label_boxes(dataset), photos, hinted, workers, step)
     twins = twins_of(pairs, dataset, photos.names).closest()
     return Leaks(twins.take(~_only_share_the_folder(dataset, photos)[twins.image]), photos, int(read.sum()))
 

@@ -40,7 +40,7 @@ def find_repeats(
     boxes, names = label_boxes(pool), pool.images.names
     for images in labelled:
         hinted = of_same_source(names, images.names)
-        pairs, _ = pairs_among(thumbnails, images, workers, "Reading labelled pictures", boxes, hinted)
+        pairs, _ = pairs_among(thumbnails, boxes, images, hinted, workers, "Reading labelled pictures")
         of_labelled[twins_of(pairs, pool, images.names).image] = True
         of_labelled[pairs.wanted[pairs.is_copy]] = True
     # Neighbouring frames of a video are repeats here too.

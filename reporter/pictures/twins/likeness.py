@@ -1,5 +1,6 @@
-"""Lays one thumbnail over another, and measures how much of their detail is the same."""
+"""Lays thumbnails over others, a stack at a time, and measures how much of their detail is the same."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import cv2
@@ -8,126 +9,135 @@ import numpy as np
 from reporter.arrays import Bools, Floats
 from reporter.pictures.encode import Picture
 from reporter.pictures.thumbnails import THUMBNAIL_SIDE as SIDE
+from reporter.pictures.twins.alignment import MARGIN, aligned, shared_pixels
 
-_FINE, _COARSE = 1.0, 2.7  # blurs, in pixels. Detail lies between them; anything finer is resampling
-_PATCH = (7, 7)
+# Each filter is the matrix that does it to a picture's columns.
+_UNFILTERED = np.eye(SIDE, dtype=np.float32)
+_FINE, _COARSE = (cv2.GaussianBlur(_UNFILTERED, (1, 0), 0, sigmaY=pixels) for pixels in (1.0, 2.7))
+"""Detail lies between these blurs. Anything finer is resampling."""
+_PATCH = cv2.blur(_UNFILTERED, (1, 7))
+
 _LEAST_SHARED = 0.5
 _LEAST_DETAIL = 0.4  # in grey levels. A picture with less is blank
 _SMALLEST_BOX = 2.5  # in pixels. The blur hides a smaller object
 _LEAST_SPREAD, _SLIGHT_MOVE = 0.06, 0.02
 _TONES = 12
-_INNER = np.pad(np.ones((SIDE - 4, SIDE - 4), np.uint8), 2)  # blurring makes up what lies nearer the edge
 _FRACTIONS_TO_PIXELS = np.array([(SIDE, 0, -0.5), (0, SIDE, -0.5), (0, 0, 1)])
-
-_MOST_STEPS, _SETTLED_PIXELS, _LEAST_GAIN = 12, 0.1, 0.01
-_DAMPING = np.eye(8)  # a blank picture leaves the steps undetermined
-_SAMPLED = np.s_[2:-2:2, 2:-2:2]
-_PLACES = np.array([(x, y, 1) for y in range(2, SIDE - 2, 2) for x in range(2, SIDE - 2, 2)], float)
-_CORNERS = np.array([(0, SIDE, 0, SIDE), (0, 0, SIDE, SIDE), (1, 1, 1, 1)])
 
 
 class Likeness(NamedTuple):
-    detail: float = 0
+    """An entry per pair. Those that cannot be compared have no detail in common, and endless change."""
+
+    detail: Floats
     """The correlation of the fine detail. Scenes that are only laid out alike share little."""
-    objects: float = 0
+    objects: Floats
     """The same inside the boxes, where a fixed camera's pictures differ. NaN without one that shows."""
-    change: float = np.inf
+    change: Floats
     """The difference in the most changed patch, over the picture's typical detail."""
+    matrix: Floats
+    """Shape (pairs, 3, 3): takes (x, y, 1) from the first picture to the other, in fractions of a side."""
 
 
-def laid_over(thumbnail: Picture, other: Picture, spans: Floats, boxes: Floats) -> tuple[Likeness, Floats]:
-    """`other` shows about these `spans` of `thumbnail`, whose objects have the corners `boxes`.
+def laid_over(thumbnails: Picture, others: Picture, spans: Floats, boxes: Sequence[Floats]) -> Likeness:
+    """Each of `others` shows about these `spans` of its thumbnail, whose objects have the corners `boxes`."""
+    ours, theirs = thumbnails.astype(np.float32), others.astype(np.float32)
+    warps = aligned(_filtered(ours, _FINE), _filtered(theirs, _FINE), spans)
+    matrix = np.linalg.inv(_FRACTIONS_TO_PIXELS) @ warps @ _FRACTIONS_TO_PIXELS
+    shared = shared_pixels(warps)
+    share = shared.sum(axis=(1, 2)) / (SIDE - 2 * MARGIN) ** 2
+    overlaps = np.minimum(share, share * np.linalg.det(warps)) >= _LEAST_SHARED
+    for row in np.flatnonzero(overlaps):
+        ours[row], theirs[row] = _in_common_tones(ours[row], _warped(theirs[row], warps[row]), shared[row])
+    ours, theirs = _detail(ours), _detail(theirs)
 
-    Also gives the matrix that takes (x, y, 1) from the first to the other. All are in fractions of a side.
-    """
-    ours, theirs = thumbnail.astype(np.float32), other.astype(np.float32)
-    warp = _aligned(_blurred(ours, _FINE), _blurred(theirs, _FINE), spans)
-    matrix = np.linalg.inv(_FRACTIONS_TO_PIXELS) @ np.vstack([warp, (0, 0, 1)]) @ _FRACTIONS_TO_PIXELS
-    theirs = _warped(theirs, warp, cv2.INTER_CUBIC)
-    shared = (_warped(_INNER, warp, cv2.INTER_NEAREST) & _INNER).astype(bool)
-    share = shared.sum() / _INNER.sum()
-    if min(share, share * np.linalg.det(warp[:, :2])) < _LEAST_SHARED:
-        return Likeness(), matrix
-    # In the darker one's tones, as what darkening has crushed cannot be brought back.
-    darker, lighter = sorted((ours, theirs), key=lambda each: each[shared].mean())
-    ours, theirs = _detail(darker), _detail(_toned_like(lighter, darker, shared))
     # Any spot on a blank surface can be moved and stretched onto any other.
-    is_moved = np.abs(matrix - np.eye(3)).max() > _SLIGHT_MOVE
-    if ours[shared].std() < _LEAST_DETAIL or (is_moved and _spread(ours, shared) < _LEAST_SPREAD):
-        return Likeness(), matrix
-    return _compared(ours, theirs, shared, _inside(boxes) & shared), matrix
+    is_moved = np.abs(matrix - np.eye(3)).max(axis=(1, 2)) > _SLIGHT_MOVE
+    typical = _deviation(ours, shared)
+    is_blank = (typical < _LEAST_DETAIL) | (is_moved & (_spread(ours, shared) < _LEAST_SPREAD))
+    compared = overlaps & ~is_blank
 
-
-def _blurred(picture: Floats, pixels: float) -> Floats:
-    return np.asarray(cv2.GaussianBlur(picture, (0, 0), pixels))
-
-
-def _warped(picture: Picture, warp: Floats, method: int) -> Picture:
-    flags = method | cv2.WARP_INVERSE_MAP
-    return cv2.warpAffine(picture, warp, (SIDE, SIDE), flags=flags, borderMode=cv2.BORDER_REPLICATE)
-
-
-def _aligned(ours: Floats, theirs: Floats, spans: Floats) -> Floats:
-    """The affine map from our pixels to theirs, by Lucas and Kanade's steps, on every other pixel.
-
-    OpenCV's findTransformECC takes the pictures' edges for content, and drifts off a slight crop.
-    """
-    scale = 1 / (spans[:, 1] - spans[:, 0])
-    warp = np.column_stack([np.diag(scale), (0.5 - spans[:, 0] * SIDE) * scale - 0.5])
-    # Theirs is fitted as ours, moved along its slopes, times a gain, plus an offset.
-    down, across = (np.gradient(ours, axis=axis)[_SAMPLED].reshape(-1, 1) for axis in (0, 1))
-    terms = np.hstack([across * _PLACES, down * _PLACES, ours[_SAMPLED].reshape(-1, 1), _PLACES[:, 2:]])
-    for _ in range(_MOST_STEPS):
-        is_shared = _warped(_INNER, warp, cv2.INTER_NEAREST)[_SAMPLED].ravel()
-        weighed, seen = terms.T * is_shared, _warped(theirs, warp, cv2.INTER_LINEAR)[_SAMPLED].ravel()
-        *motion, gain, _ = np.linalg.solve(weighed @ terms + _DAMPING, weighed @ seen)
-        if gain < _LEAST_GAIN:  # the pictures have nothing in common
-            break
-        step = np.reshape(motion, (2, 3)) / gain
-        warp = warp @ np.vstack([cv2.invertAffineTransform(np.eye(2, 3) + step), (0, 0, 1)])
-        if np.abs(step @ _CORNERS).max() < _SETTLED_PIXELS:
-            break
-    return warp
-
-
-def _toned_like(picture: Floats, model: Floats, shared: Bools) -> Floats:
-    """With the model's grey levels, which undoes any change of brightness, contrast or gamma."""
-    levels, model_levels = np.sort(picture[shared]), np.sort(model[shared])
-    # Evenly spaced in grey, so that the noise of a plain background is not stretched.
-    tones = np.linspace(levels[0], levels[-1], _TONES)
-    ranks = np.searchsorted(levels, tones).clip(max=len(levels) - 1)
-    toned = np.interp(picture, levels[ranks], model_levels[ranks])
-    return np.where(shared, toned, model).astype(np.float32)
-
-
-def _detail(picture: Floats) -> Floats:
-    return _blurred(picture, _FINE) - _blurred(picture, _COARSE)
-
-
-def _spread(detail: Floats, shared: Bools) -> float:
-    """About the share of the picture that its detail covers."""
-    energy = cv2.blur(detail**2, _PATCH)[shared]
-    return float(energy.mean() ** 2 / (energy**2).mean())
-
-
-def _compared(ours: Floats, theirs: Floats, shared: Bools, in_boxes: Bools) -> Likeness:
+    in_boxes = np.array([_inside(each) for each in boxes]) & shared
+    objects = np.where(in_boxes.any(axis=(1, 2)), _correlation(ours, theirs, in_boxes), np.nan)
+    most_changed = np.sqrt(_filtered((ours - theirs) ** 2, _PATCH).max(axis=(1, 2)))
     return Likeness(
-        detail=_correlation(ours[shared], theirs[shared]),
-        objects=_correlation(ours[in_boxes], theirs[in_boxes]) if in_boxes.any() else np.nan,
-        change=float(np.sqrt(cv2.blur((ours - theirs) ** 2, _PATCH).max()) / ours[shared].std()),
+        detail=np.where(compared, _correlation(ours, theirs, shared), 0),
+        objects=np.where(compared, objects, 0),
+        change=np.where(compared, most_changed / typical.clip(_LEAST_DETAIL), np.inf),
+        matrix=matrix,
     )
+
+
+def has_detail(thumbnails: Picture) -> Bools:
+    """Two blank pictures are no copies, even if they are the same to the pixel."""
+    inner = shared_pixels(np.tile(np.eye(3), (len(thumbnails), 1, 1)))
+    return _deviation(_detail(thumbnails.astype(np.float32)), inner) >= _LEAST_DETAIL
+
+
+def is_visible(boxes: Floats) -> Bools:
+    """Of corners, in fractions: whether the object shows on a thumbnail."""
+    is_large: Bools = (boxes[:, 2:] - boxes[:, :2]).max(axis=1) * SIDE >= _SMALLEST_BOX
+    return is_large
+
+
+def _filtered(pictures: Floats, along_columns: Floats) -> Floats:
+    return along_columns @ pictures @ along_columns.T
+
+
+def _detail(pictures: Floats) -> Floats:
+    return _filtered(pictures, _FINE) - _filtered(pictures, _COARSE)
+
+
+def _warped(picture: Floats, warp: Floats) -> Floats:
+    flags, border = cv2.INTER_CUBIC | cv2.WARP_INVERSE_MAP, cv2.BORDER_REPLICATE
+    return np.asarray(cv2.warpAffine(picture, warp[:2], (SIDE, SIDE), flags=flags, borderMode=border))
+
+
+def _in_common_tones(first: Floats, second: Floats, shared: Bools) -> tuple[Floats, Floats]:
+    """The darker, and the lighter in its grey levels, which undoes any change of brightness or gamma.
+
+    What darkening has crushed could not be brought back.
+    """
+    with_levels = [(each.copy(), np.sort(each[shared])) for each in (first, second)]
+    (darker, dark_levels), (lighter, levels) = sorted(with_levels, key=lambda each: each[1].sum())
+    # Evenly spaced in grey, so that the noise of a plain background is not stretched.
+    tones = levels[0] + (levels[-1] - levels[0]) * np.arange(_TONES) / (_TONES - 1)
+    ranks = np.minimum(levels.searchsorted(tones.astype(np.float32)), len(levels) - 1)
+    return darker, np.where(shared, np.interp(lighter, levels[ranks], dark_levels[ranks]), darker)
 
 
 def _inside(boxes: Floats) -> Bools:
     """With a pixel's margin, for the objects' outlines."""
     inside = np.zeros((SIDE, SIDE), bool)
-    is_visible = (boxes[:, 2:] - boxes[:, :2]).max(axis=1) * SIDE >= _SMALLEST_BOX
-    with_margin = boxes[is_visible] * SIDE + (-1, -1, 2, 2)
+    with_margin = boxes[is_visible(boxes)] * SIDE + (-1, -1, 2, 2)
     for left, top, right, bottom in with_margin.clip(0, SIDE).astype(int).tolist():
         inside[top:bottom, left:right] = True
     return inside
 
 
-def _correlation(first: Floats, second: Floats) -> float:
-    first, second = first - first.mean(), second - second.mean()
-    return float(first @ second / np.sqrt((first @ first) * (second @ second) + 1e-6))
+def _mean(pictures: Floats, within: Bools) -> Floats:
+    mean: Floats = (pictures * within).sum(axis=(1, 2)) / np.count_nonzero(within, axis=(1, 2)).clip(1)
+    return mean
+
+
+def _centred(pictures: Floats, within: Bools) -> Floats:
+    """As vectors, with 0 for the pixels that are not `within`."""
+    centre = _mean(pictures, within).astype(np.float32)[:, None, None]
+    return ((pictures - centre) * within).reshape(len(pictures), -1)
+
+
+def _deviation(pictures: Floats, within: Bools) -> Floats:
+    variance = _mean(pictures**2, within) - _mean(pictures, within) ** 2
+    return np.sqrt(variance.clip(0))
+
+
+def _spread(detail: Floats, within: Bools) -> Floats:
+    """About the share of the picture that its detail covers."""
+    energy = _filtered(detail**2, _PATCH)
+    return _mean(energy, within) ** 2 / (_mean(energy**2, within) + 1e-12)
+
+
+def _correlation(first: Floats, second: Floats, within: Bools) -> Floats:
+    first, second = _centred(first, within), _centred(second, within)
+    lengths = np.sqrt(np.vecdot(first, first) * np.vecdot(second, second) + 1e-6)
+    correlation: Floats = np.vecdot(first, second) / lengths
+    return correlation

@@ -3,20 +3,21 @@
 Gists pick a few candidates for each picture, and only those are laid over it and compared in detail.
 """
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from itertools import groupby
+import hashlib
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from reporter.arrays import Bools, Floats, Ints
 from reporter.data.dataset import Images
 from reporter.pictures.encode import Picture
+from reporter.pictures.library_threads import one_thread_each
 from reporter.pictures.source import map_pictures
 from reporter.pictures.thumbnails import THUMBNAIL_SIDE, thumbnail
 from reporter.pictures.twins.gist import GIST_LENGTH, gists, turn_matrix, turned
 from reporter.pictures.twins.letterbox import without_bars
-from reporter.pictures.twins.likeness import Likeness, laid_over
+from reporter.pictures.twins.likeness import Likeness, has_detail, is_visible, laid_over
 from reporter.pictures.twins.shortlist import Shortlist, shortlist
 from reporter.workers import Workers
 
@@ -25,14 +26,11 @@ _ALIKE_IF_MOVED_FAR = 0.93  # each turn and each zoom is another chance to look 
 _COPY_DETAIL, _COPY_CHANGE = 0.985, 0.55
 _ALTERED_COPY_DETAIL, _ALTERED_COPY_CHANGE = 0.97, 0.8
 _CAMERA_SHAKE, _FAR = 0.04, 0.2  # as shares of the side
-
-_Trial = tuple[Picture, int, Floats, Floats]
-"""A wanted thumbnail, the candidate's turn and spans, and the wanted picture's boxes."""
-_Outcome = tuple[Likeness, Floats]
+_SAME_GIST = 0.999
+_PAIRS_AT_ONCE = 48  # their arrays stay in the cache
 
 
-@dataclass(frozen=True)
-class Pairs:
+class Pairs(NamedTuple):
     """The candidates of each wanted picture, whether twins or not. The measures are `Likeness`'s."""
 
     wanted: Ints
@@ -67,76 +65,119 @@ class Pairs:
         return is_copy
 
 
-def pairs_within(thumbnails: Picture, workers: Workers, boxes: Sequence[Floats] | None = None) -> Pairs:
-    """Among one set's thumbnails. `boxes` has each picture's objects, as corners in fractions."""
-    own_gists = np.array([gists(without_bars(each)[0]) for each in thumbnails])
-    listed = shortlist(thumbnails, own_gists, hinted=None, is_one_set=True)
-    outcomes = []
-    for row, known in enumerate(listed.known):  # on one thread: the arrays are too small to gain from more
-        outcomes.append((row, _outcome(thumbnails[known], _trial(listed, row, thumbnails, boxes))))
-        workers.progress("Looking for duplicates", row + 1, len(listed.wanted))
-    return _pairs(listed, outcomes)
+_NO_PAIRS = Pairs(*np.empty((3, 0), int), *np.empty((3, 0)), np.empty((0, 3, 3)))
+
+
+def pairs_within(
+    thumbnails: Picture, boxes: Sequence[Floats], workers: Workers, video: Ints | None = None
+) -> Pairs:
+    """Among one set's thumbnails. `boxes` has each picture's objects, as corners in fractions.
+
+    A picture that repeats an earlier one to the pixel is paired with that alone. Frames that share their
+    number in `video` are alike by nature, so they are compared only if they may be the same.
+    """
+    first = _first_identical(thumbnails)
+    is_first = first == np.arange(len(first))
+    distinct = np.flatnonzero(is_first)
+    own_gists = np.array([gists(without_bars(thumbnails[row])[0]) for row in distinct])
+    listed = shortlist(thumbnails[distinct], own_gists, None, workers)
+    listed = listed._replace(wanted=distinct[listed.wanted], known=distinct[listed.known])
+    if video is not None:
+        listed = listed.take((video[listed.wanted] != video[listed.known]) | (listed.score >= _SAME_GIST))
+    searched = _compared(listed, thumbnails, thumbnails, listed.known, boxes, workers)
+    return _joined([searched, _identical(thumbnails, np.flatnonzero(~is_first), first, boxes)])
 
 
 def pairs_among(
-    thumbnails: Picture,
-    known: Images,
-    workers: Workers,
-    step: str,
-    boxes: Sequence[Floats] | None = None,
-    hinted: Ints | None = None,
+    thumbnails: Picture, boxes: Sequence[Floats], known: Images, hinted: Ints, workers: Workers, step: str
 ) -> tuple[Pairs, Bools]:
     """Between thumbnails and another set's photos, and which of those could be read.
 
     Only the photos' gists are kept, 200 bytes each. The few candidates are read a second time. `hinted`
     gives each thumbnail a photo to be compared with whatever its gist, or NONE.
     """
-    known_gists, read = np.zeros((len(known), GIST_LENGTH), np.float32), np.zeros(len(known), bool)
-    every_photo = ((image, None) for image in range(len(known)))
-    for image, gist in map_pictures(
-        known, every_photo, _gist, workers, step, longest_side=THUMBNAIL_SIDE, grey=True, total=len(known)
-    ):
-        if gist is not None:
-            known_gists[image], read[image] = gist, True
 
-    listed = shortlist(thumbnails, known_gists, hinted, is_one_set=False)
-    by_photo = groupby(np.argsort(listed.known, kind="stable").tolist(), lambda row: int(listed.known[row]))
-    rows_of = {image: list(rows) for image, rows in by_photo}
-    tasks = [(image, [_trial(listed, row, thumbnails, boxes) for row in rows_of[image]]) for image in rows_of]
-    results = map_pictures(
-        known, tasks, _outcomes, workers, "Comparing likely twins", longest_side=THUMBNAIL_SIDE, grey=True
-    )
-    outcomes = (pair for image, found in results if found for pair in zip(rows_of[image], found, strict=True))
-    return _pairs(listed, outcomes), read
+    def of_photos(
+        work: Callable[[Picture, None], Any], rows: Iterable[int], results: Any, step: str
+    ) -> Bools:
+        """Fills in `results`, and tells which could be read."""
+        tasks, read = ((image, None) for image in rows), np.zeros(len(results), bool)
+        found = map_pictures(
+            known, tasks, work, workers, step, longest_side=THUMBNAIL_SIDE, grey=True, total=len(results)
+        )
+        for row, (_, result) in enumerate(found):
+            if result is not None:
+                results[row], read[row] = result, True
+        return read
+
+    known_gists = np.zeros((len(known), GIST_LENGTH), np.float32)
+    read = of_photos(_gist, range(len(known)), known_gists, step)
+    listed = shortlist(thumbnails, known_gists, hinted, workers)
+    candidates, place = np.unique(listed.known, return_inverse=True)
+    theirs = np.zeros((len(candidates), THUMBNAIL_SIDE, THUMBNAIL_SIDE), np.uint8)
+    of_photos(_thumbnail, candidates.tolist(), theirs, "Reading likely twins")
+    return _compared(listed, thumbnails, theirs, place, boxes, workers), read
+
+
+def _thumbnail(picture: Picture, _: None) -> Picture:
+    return thumbnail(picture)
 
 
 def _gist(picture: Picture, _: None) -> Floats:
     return gists(without_bars(thumbnail(picture))[0])
 
 
-def _trial(listed: Shortlist, row: int, thumbnails: Picture, boxes: Sequence[Floats] | None) -> _Trial:
-    wanted = listed.wanted[row]
-    its_boxes = np.empty((0, 4)) if boxes is None else boxes[wanted]
-    return thumbnails[wanted], int(listed.turn[row]), listed.spans[row], its_boxes
+def _first_identical(thumbnails: Picture) -> Ints:
+    first_with: dict[bytes, int] = {}
+    digests = (hashlib.sha256(each.data).digest() for each in thumbnails)
+    return np.array([first_with.setdefault(digest, row) for row, digest in enumerate(digests)])
 
 
-def _outcomes(picture: Picture, trials: list[_Trial]) -> list[_Outcome]:
-    known = thumbnail(picture)
-    return [_outcome(known, trial) for trial in trials]
+def _identical(thumbnails: Picture, repeats: Ints, first: Ints, boxes: Sequence[Floats]) -> Pairs:
+    originals = np.unique(first[repeats])
+    is_shown = np.zeros(len(first), bool)
+    for rows in _batches(len(originals)):
+        is_shown[originals[rows]] = has_detail(thumbnails[originals[rows]])
+    repeats = repeats[is_shown[first[repeats]]]
+    objects = np.array([1 if is_visible(boxes[row]).any() else np.nan for row in repeats.tolist()], float)
+    none, whole = np.zeros(len(repeats), int), np.ones(len(repeats))
+    return Pairs(repeats, first[repeats], none, whole, objects, 0 * whole, whole[:, None, None] * np.eye(3))
 
 
-def _outcome(known: Picture, trial: _Trial) -> _Outcome:
-    wanted, turn, spans, boxes = trial
-    (wanted, into_wanted), (known, into_known) = without_bars(wanted), without_bars(known)
-    boxes = boxes * np.tile(into_wanted.diagonal()[:2], 2) + np.tile(into_wanted[:2, 2], 2)
-    likeness, matrix = laid_over(wanted, turned(known, turn), spans, boxes)
-    return likeness, np.linalg.inv(turn_matrix(turn) @ into_known) @ matrix @ into_wanted
+def _compared(
+    listed: Shortlist, ours: Picture, theirs: Picture, place: Ints, boxes: Sequence[Floats], workers: Workers
+) -> Pairs:
+    """`place` has each pair's row in `theirs`."""
+
+    def compare(rows: slice) -> Pairs:
+        batch, its_boxes = listed.take(rows), [boxes[row] for row in listed.wanted[rows].tolist()]
+        likeness = _likeness(ours[batch.wanted], theirs[place[rows]], batch, its_boxes)
+        return Pairs(batch.wanted, batch.known, batch.turn, *likeness)
+
+    batches, parts = _batches(len(place)), [_NO_PAIRS]
+    with one_thread_each:
+        for done, part in enumerate(workers.map(compare, batches), 1):
+            parts.append(part)
+            workers.progress("Comparing likely twins", done, len(batches))
+    return _joined(parts)
 
 
-def _pairs(listed: Shortlist, outcomes: Iterable[tuple[int, _Outcome]]) -> Pairs:
-    count = len(listed.wanted)
-    measures, matrices = np.tile(Likeness(), (count, 1)), np.tile(np.eye(3), (count, 1, 1))
-    for row, outcome in outcomes:
-        measures[row], matrices[row] = outcome
-    detail, objects, change = measures.T
-    return Pairs(listed.wanted, listed.known, listed.turn, detail, objects, change, matrices)
+def _likeness(ours: Picture, theirs: Picture, listed: Shortlist, boxes: list[Floats]) -> Likeness:
+    """Of the pictures without their bars, and turned alike. The matrices are between the whole pictures."""
+    ours, into_ours = map(np.array, zip(*map(without_bars, ours), strict=True))
+    theirs, into_theirs = map(np.array, zip(*map(without_bars, theirs), strict=True))
+    turns = listed.turn.tolist()
+    theirs = np.array([turned(each, turn) for each, turn in zip(theirs, turns, strict=True)])
+    into_theirs = np.array([turn_matrix(turn) for turn in turns]) @ into_theirs
+    scales, shifts = np.tile(into_ours[:, (0, 1), (0, 1)], 2), np.tile(into_ours[:, :2, 2], 2)
+    boxes = [each * scale + shift for each, scale, shift in zip(boxes, scales, shifts, strict=True)]
+    likeness = laid_over(ours, theirs, listed.spans, boxes)
+    return likeness._replace(matrix=np.linalg.inv(into_theirs) @ likeness.matrix @ into_ours)
+
+
+def _batches(count: int) -> list[slice]:
+    return [slice(start, start + _PAIRS_AT_ONCE) for start in range(0, count, _PAIRS_AT_ONCE)]
+
+
+def _joined(parts: Sequence[Pairs]) -> Pairs:
+    return Pairs(*map(np.concatenate, zip(*parts, strict=True)))

@@ -1,15 +1,16 @@
 """Picks, by their gists, the few pairs of pictures that are worth laying over each other."""
 
-from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
-from threadpoolctl import threadpool_limits
 
-from reporter.arrays import NONE, Floats, Ints
+from reporter.arrays import NONE, Bools, Floats, Ints
 from reporter.pictures.encode import Picture
+from reporter.pictures.library_threads import one_thread_each
 from reporter.pictures.twins.gist import SPANS, TURNS, cropped_gists, turned_gists
 from reporter.pictures.twins.letterbox import without_bars
+from reporter.workers import Workers
 
 _NEAREST, _CANDIDATES = 48, 3
 _NEAREST_TO_ONE_VIEW = 240  # with fewer views, a cropped copy lies further down the first ranking
@@ -20,39 +21,40 @@ _MOST_FIRST_VIEWS = 5000  # of all wanted pictures together: then they cost a te
 _VIEWS_AT_ONCE, _KNOWN_AT_ONCE = 128, 1024  # 4 MB of scores
 
 
-@dataclass(frozen=True)
-class Shortlist:
+class Shortlist(NamedTuple):
     """A row per pair, by wanted picture and then by falling score."""
 
     wanted: Ints
     known: Ints
+    score: Floats
+    """The product of their gists."""
     turn: Ints
     """Of the known picture, to lie as the wanted one does."""
     spans: Floats
     """Shape (pairs, 2, 2): the part of the wanted picture that the known one shows, across and down."""
 
+    def take(self, rows: slice | Bools) -> "Shortlist":
+        return Shortlist(*(column[rows] for column in self))
 
-def shortlist(thumbnails: Picture, known: Floats, hinted: Ints | None, is_one_set: bool) -> Shortlist:
+
+def shortlist(thumbnails: Picture, known: Floats, hinted: Ints | None, workers: Workers) -> Shortlist:
     """A few of the `known` gists per thumbnail, always with the one that is `hinted`, unless that is NONE.
 
-    In one set, no picture is paired with itself.
+    Without `hinted`, the gists are the thumbnails' own, and none is paired with itself.
     """
-    hinted = np.full(len(thumbnails), NONE) if hinted is None else hinted
-    # On products this small, BLAS's threads spend ten times as long waiting for each other as working.
-    with threadpool_limits(1, "blas"):
-        return _shortlist(thumbnails, known, hinted, is_one_set)
-
-
-def _shortlist(thumbnails: Picture, known: Floats, hinted: Ints, is_one_set: bool) -> Shortlist:
+    is_one_set = hinted is None
+    hints = np.full(len(thumbnails), NONE) if hinted is None else hinted
     # Many copies of one picture must not crowd out the others.
     distinct = np.sort(np.unique(known.view(f"V{known[0].nbytes}"), return_index=True)[1])
     searched = known[distinct]
     first_down, first_across = _FIRST_VIEWS[: max(1, _MOST_FIRST_VIEWS // len(thumbnails))].T
-    at_once, parts = _VIEWS_AT_ONCE // len(first_down), []
+    at_once = _VIEWS_AT_ONCE // len(first_down)
     count = _NEAREST if is_one_set else max(_NEAREST, _NEAREST_TO_ONE_VIEW // len(first_down))
-    for start in range(0, len(thumbnails), at_once):
-        views = cropped_gists(np.array([without_bars(one)[0] for one in thumbnails[start : start + at_once]]))
-        hint = hinted[start : start + at_once]
+
+    def list_from(start: int) -> Shortlist:
+        batch = slice(start, start + at_once)
+        views = cropped_gists(np.array([without_bars(each)[0] for each in thumbnails[batch]]))
+        hint = hints[batch]
         first_pick = _nearest(views[:, first_down, first_across], searched, min(count, len(searched)))
         nearest = np.column_stack([hint, distinct[first_pick]])
         score, turn, view = _best_views(views, known[nearest])
@@ -63,10 +65,13 @@ def _shortlist(thumbnails: Picture, known: Floats, hinted: Ints, is_one_set: boo
         best = np.argsort(-score, axis=1, kind="stable")[:, :_CANDIDATES]
         row, place = np.nonzero(np.take_along_axis(score, best, axis=1) >= _LEAST_SCORE)
         kept = row, best[row, place]
-        parts.append((start + row, nearest[kept], turn[kept], view[kept]))
-    wanted, twin, turn, view = map(np.concatenate, zip(*parts, strict=True))
-    down, across = np.divmod(view, len(SPANS))
-    return Shortlist(wanted, twin, turn, np.stack([SPANS[across], SPANS[down]], axis=1))
+        down, across = np.divmod(view[kept], len(SPANS))
+        spans = np.stack([SPANS[across], SPANS[down]], axis=1)
+        return Shortlist(start + row, nearest[kept], score[kept], turn[kept], spans)
+
+    with one_thread_each:
+        parts = list(workers.map(list_from, range(0, len(thumbnails), at_once)))
+    return Shortlist(*map(np.concatenate, zip(*parts, strict=True)))
 
 
 def _nearest(views: Floats, known: Floats, count: int) -> Ints:
