@@ -6,6 +6,7 @@ from dataclasses import replace
 from reporter.arrays import reuse_freed_memory
 from reporter.config.settings import DataSettings, MatchingSettings
 from reporter.errors import InputError
+from reporter.read.ahead import Ahead, reading_ahead
 from reporter.read.annotations import Annotations
 from reporter.read.joining.join import Joined, join_keeping_labels
 from reporter.read.recognise import read_predictions, read_truth
@@ -30,7 +31,9 @@ def read_dataset(
     if labels is None or boxes is None:
         raise _not_set("ground_truth" if labels is None else "predictions")
     reuse_freed_memory()
-    return with_predictions(read_truth(labels, data, workers, matching), boxes, data, workers, matching)[0]
+    with reading_ahead(boxes, workers, matching, labels) as ahead:
+        truth = read_truth(labels, data, workers, matching)
+        return with_predictions(truth, boxes, data, workers, matching, ahead)[0]
 
 
 def read_with_labels(
@@ -57,10 +60,15 @@ def _not_set(key: str) -> InputError:
 
 
 def with_predictions(
-    truth: Annotations, boxes: object, data: DataSettings, workers: Workers, matching: MatchingSettings
+    truth: Annotations,
+    boxes: object,
+    data: DataSettings,
+    workers: Workers,
+    matching: MatchingSettings,
+    ahead: Ahead | None = None,
 ) -> tuple[Joined, Annotations]:
     """For labels that are already read. `boxes` are the predictions: a path, or a DataFrame."""
-    predicted = read_predictions(boxes, truth, data, workers, matching)
+    predicted = read_predictions(boxes, truth, data, workers, matching, ahead)
     truth, predicted = with_stride(truth, predicted, data, workers)
     joined, truth = join_keeping_labels(truth, predicted, data, workers, matching)
     if data.predictions:

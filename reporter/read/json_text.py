@@ -2,8 +2,8 @@
 
 import codecs
 import re
+import sys
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
@@ -12,11 +12,10 @@ import msgspec
 from reporter.errors import InputError
 from reporter.read import limits
 from reporter.read.files import not_utf8, opening, read_bytes
+from reporter.read.formats.coco_records import PIECE, Record, batches
 
 T = TypeVar("T")
 
-_PIECE = 131_072  # decoding 200,000 predictions in such pieces takes half the CPU time of one call
-_NEXT_RECORD = re.compile(rb"\}\s*,\s*(?=\{)")
 _NOT_FINITE = re.compile(rb"[\[,:]\s*(NaN|-?Infinity)\s*(?=[\],}])")
 _FAULTS = (msgspec.DecodeError, RecursionError, UnicodeDecodeError)
 
@@ -28,41 +27,28 @@ def decode(content: bytes, kind: type[T], path: Path, format: str) -> T:
         raise _explained(error, path, format) from None
 
 
-def file_pieces(path: Path) -> Iterator[bytes]:
+def file_pieces(path: Path, start: int = 0, stop: int = sys.maxsize) -> Iterator[bytes]:
     with opening(path), path.open("rb") as file:
-        yield file.read(_PIECE).removeprefix(codecs.BOM_UTF8)
-        yield from iter(partial(file.read, _PIECE), b"")
+        has_mark = file.read(len(codecs.BOM_UTF8)) == codecs.BOM_UTF8
+        file.seek(max(start, len(codecs.BOM_UTF8) * has_mark))
+        while piece := file.read(min(PIECE, stop - file.tell())):
+            yield piece
 
 
 def raw_pieces(raw: msgspec.Raw) -> Iterator[bytes]:
     view = memoryview(raw)
-    return (bytes(view[start : start + _PIECE]) for start in range(0, len(view), _PIECE))
+    return (bytes(view[start : start + PIECE]) for start in range(0, len(view), PIECE))
 
 
-def decode_list(pieces: Iterable[bytes], kind: type[T], path: Path, format: str) -> Iterator[list[T]]:
+def decode_list(
+    pieces: Iterable[bytes], kind: type[Record], path: Path, format: str
+) -> Iterator[list[Record]]:
     """The records of one JSON list, in batches."""
-    decoder = msgspec.json.Decoder(list[kind], strict=False)  # type: ignore[valid-type]
-    pending = bytearray()
-    done = wait_for = 0
+    done = 0
     try:
-        for piece in pieces:
-            pending += piece
-            if len(pending) < wait_for:
-                continue
-            wait_for = 2 * len(pending)  # if this try fails, so that the work stays linear
-            # Decode up to a boundary between records near the end, and keep the rest for the next batch.
-            if boundary := _NEXT_RECORD.search(pending, max(len(pending) - _PIECE // 16, 0)):
-                end, resume = boundary.start() + 1, boundary.end()
-                try:
-                    records = decoder.decode(pending[:end] + b"]")
-                except msgspec.DecodeError as error:
-                    if "truncated" in str(error):  # the boundary fell inside a record
-                        continue
-                    raise
-                pending[:resume], wait_for = b"[", 0
-                done += len(records)
-                yield records
-        yield decoder.decode(pending)
+        for records in batches(pieces, kind):
+            done += len(records)
+            yield records
     except _FAULTS as error:
         raise _explained(error, path, format, done) from None
 

@@ -10,6 +10,7 @@ from pathlib import Path
 from reporter.config.settings import DataSettings, MatchingSettings
 from reporter.errors import InputError, examples
 from reporter.pictures.sizes import IMAGE_SUFFIXES
+from reporter.read.ahead import Ahead
 from reporter.read.annotations import Annotations, Role
 from reporter.read.files import is_file, is_folder, list_files, not_utf8, read_start
 from reporter.read.formats import (
@@ -88,9 +89,11 @@ def read_predictions(
     data: DataSettings,
     workers: Workers,
     matching: MatchingSettings | None = None,
+    ahead: Ahead | None = None,
 ) -> Annotations:
     matching = matching or MatchingSettings()
-    return _read_given(given, Source(Path(), Role.PREDICTIONS, data, workers, truth, matching=matching))
+    source = Source(Path(), Role.PREDICTIONS, data, workers, truth, matching=matching, ahead=ahead)
+    return _read_given(given, source)
 
 
 def _read_given(given: object, source: Source) -> Annotations:

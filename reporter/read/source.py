@@ -8,6 +8,7 @@ from typing import Self
 from xml.etree.ElementTree import Element
 
 from reporter.config.settings import DataSettings, MatchingSettings
+from reporter.read.ahead import Ahead
 from reporter.read.annotations import Annotations, Role
 from reporter.read.files import read_start
 from reporter.read.layout import TOP_LEFT, Layout
@@ -38,6 +39,8 @@ class Source:
     """When `path` is a folder, the files to read in it."""
     matching: MatchingSettings = field(default_factory=MatchingSettings)
     """Says which geometry is wanted."""
+    ahead: Ahead | None = None
+    """The decoding of this file's end, if that began before the labels were read."""
 
     def in_folder(self, folder: Path, files: Sequence[str]) -> Self:
         return replace(self, path=folder, listed=files)
@@ -73,6 +76,12 @@ class Source:
     def start(self) -> bytes:
         """Enough of the first file to tell its format."""
         return read_start(self.folder / self.files[0]) if self.files else b""
+
+    @cached_property
+    def first_content(self) -> bytes:
+        """Like `start`, but past the empty files of images without objects."""
+        starts = (read_start(self.folder / name) for name in self.files)
+        return next(filter(None, starts), b"")
 
     @property
     def first_line(self) -> str:

@@ -1,12 +1,10 @@
 """COCO JSON: annotation files (LVIS too), result lists, and whole data sets with scores."""
 
-import struct
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from contextlib import ExitStack
 from dataclasses import replace
-from itertools import count
 from pathlib import Path
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 import msgspec
 import numpy as np
@@ -18,8 +16,10 @@ from reporter.doubts import Doubt
 from reporter.errors import InputError, examples
 from reporter.numerals import counted
 from reporter.read import limits
+from reporter.read.ahead import Ahead, reading_ahead
 from reporter.read.annotations import Annotations, ClassList, ImageList, Key, Role
 from reporter.read.files import check_size, is_file, opening, read_bytes, refuse_rows
+from reporter.read.formats.coco_records import INTEGERS, Annotation, Box, Columns, Record, Result
 from reporter.read.image_names import clean
 from reporter.read.joining.improper_boxes import are_few
 from reporter.read.json_text import decode, decode_list, file_pieces, raw_pieces
@@ -29,44 +29,10 @@ from reporter.read.shapes.catalogue import READERS, offered
 from reporter.read.shapes.oriented import FIVE_NUMBER_BBOX
 from reporter.read.source import Source
 
-# MessagePack spells a box as one tag and four tagged doubles, so NumPy can read a list of them in place.
-# Against flattening tuples, that saves 8% of the CPU time of reading 200,000 predictions.
-_PACKED_BOX = np.dtype([("tag", "u1"), ("numbers", [("tag", "u1"), ("value", ">f8")], 4)])
+# MessagePack spells a float as a tag and a double, and a box as a tag and four floats.
+_PACKED_FLOAT = np.dtype([("tag", "u1"), ("value", ">f8")])
+_PACKED_BOX = np.dtype([("tag", "u1"), ("numbers", _PACKED_FLOAT, 4)])
 _LONG_RECORD = 60_000
-_KINDS = {"image": "i", "label": "i", "bbox": "d", "score": "d", "area": "d", "crowd": "?", "ignore": "?"}
-
-
-class _Bbox(msgspec.Struct, array_like=True, forbid_unknown_fields=True, gc=False):
-    """The defaults let `[]` through, which some writers give an image without objects."""
-
-    first: float = np.nan
-    second: float = np.nan
-    third: float = np.nan
-    fourth: float = np.nan
-
-
-_EMPTY_BBOX = _Bbox()
-
-
-class _Box(msgspec.Struct, gc=False):
-    image_id: Key
-    category_id: Key
-    bbox: _Bbox | None
-    score: float = np.nan
-
-
-class _Result(_Box, gc=False):
-    file_name: str | None = None
-    category_name: str | None = None
-
-
-class _Annotation(_Box, gc=False):
-    area: float | None = None
-    iscrowd: bool | float | None = None
-    ignore: bool | float | None = None
-
-
-Record = TypeVar("Record", bound=_Box)
 
 
 class _Image(msgspec.Struct, gc=False):
@@ -95,11 +61,12 @@ class _File(msgspec.Struct):
     categories: list[_Category] | None = None
 
 
-class _Columns:
-    """Gathers batches of records. Images and classes are numbered as they first occur."""
+class _Columns(Columns):
+    """With the shapes of any geometry, and as arrays."""
 
     def __init__(self, source: Source, start: bytes) -> None:
         """`start` is the text of the first records."""
+        super().__init__()
         self._source = source
         self._geometries = offered(lambda reader: reader.in_coco(start))
         # Records without a `bbox`, such as COCO's own mask results, are read by their shapes' envelopes.
@@ -109,9 +76,10 @@ class _Columns:
         names = (source.matching.geometry, *stand_ins)
         self._reader = next((READERS[name] for name in names if name in READERS), None)
         self._shapes = None if self._reader is None else self._reader.coco(source)
-        self.images: dict[Any, int] = defaultdict(count().__next__)
-        self.classes: dict[Key, int] = defaultdict(count().__next__)
-        self._bytes: dict[str, bytearray] = defaultdict(bytearray)
+
+    @property
+    def reads_boxes(self) -> bool:
+        return self._shapes is None
 
     def record(self, base: type[Record]) -> type[Record]:
         """With the keys that the geometry reads."""
@@ -120,22 +88,20 @@ class _Columns:
         fields = {"bbox": ("bbox", msgspec.Raw, msgspec.Raw())} | {f[0]: f for f in self._shapes.fields}
         return cast(type[Record], msgspec.defstruct(base.__name__, fields.values(), bases=(base,), gc=False))
 
-    def add_boxes(self, records: Sequence[_Box], images: list[int]) -> None:
-        if self._shapes:
-            self._shapes.add(records)
-        else:
-            packed = msgspec.msgpack.encode([record.bbox or _EMPTY_BBOX for record in records])
-            header_bytes = len(packed) - len(records) * _PACKED_BOX.itemsize
-            boxes = np.frombuffer(packed, _PACKED_BOX, offset=header_bytes)
-            self._bytes["bbox"] += boxes["numbers"]["value"].astype(float).tobytes()
-        classes = self.classes
-        self.add("image", images)
-        self.add("label", [classes[record.category_id] for record in records])
-        self.add("score", [record.score for record in records])
+    def add_shapes(self, records: Sequence[Box]) -> None:
+        (self._shapes.add if self._shapes else super().add_shapes)(records)
 
-    def add(self, name: str, values: list[Any]) -> None:
-        # Twice as quick as np.array, which saves 5% of the reading.
-        self._bytes[name] += struct.pack(f"{len(values)}{_KINDS[name]}", *values)
+    def add_later(self, later: dict[str, Any]) -> None:
+        """`later` has the attributes of the `Columns` of the records that follow."""
+        for name, known, keys in (
+            ("image", self.images, later["images"]),
+            ("label", self.classes, later["classes"]),
+        ):
+            own_number = np.array([known[key] for key in keys], INTEGERS[name])
+            later["packed"][name] = [own_number.take(_unpacked(name, later["packed"][name])).tobytes()]
+        for name, parts in later["packed"].items():
+            self.packed[name] += parts
+        self.class_names |= later["class_names"]
 
     def annotations(self, path: Path, format: str, images: ImageList, classes: ClassList) -> Annotations:
         columns = self["image"], self["label"], self["bbox"]
@@ -151,8 +117,18 @@ class _Columns:
         return replace(annotations, shapes=None).noting(note)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        column = np.frombuffer(self._bytes[name], _KINDS[name])
-        return column.reshape(-1, 4) if name == "bbox" else column
+        return _unpacked(name, self.packed[name])
+
+
+def _unpacked(name: str, parts: list[bytes]) -> NDArray[Any]:
+    parts = parts or [b""]
+    if name in INTEGERS:
+        return np.concatenate([np.frombuffer(part, INTEGERS[name]) for part in parts])
+    if name == "bbox":
+        floats = [np.frombuffer(part, _PACKED_BOX)["numbers"] for part in parts]
+    else:
+        floats = [np.frombuffer(part, _PACKED_FLOAT) for part in parts]
+    return np.concatenate([each["value"] for each in floats], dtype=float)
 
 
 def read(source: Source) -> Annotations:
@@ -193,20 +169,11 @@ def _read_results(source: Source) -> Annotations:
     path = source.path
     with opening(path):
         check_size(path, path.stat().st_size, limits.JSON_BYTES)
-    table = _Columns(source, source.start)
-    known = table.images
-    class_names: dict[Key, str | None] = {}
-    for records in decode_list(file_pieces(path), table.record(_Result), path, "a COCO result list"):
-        if records and records[0].file_name:
-            table.add_boxes(records, [known[record.image_id, record.file_name] for record in records])
-        else:
-            table.add_boxes(records, [known[record.image_id] for record in records])
-        if records and records[0].category_name:
-            class_names |= {record.category_id: record.category_name for record in records}
+    table = _result_columns(source)
     keys = [key if isinstance(key, tuple) else (key, None) for key in table.images]
     named = any(name for _, name in keys)
     images = ImageList([clean(name or str(id)) for id, name in keys], ids=[id for id, _ in keys], named=named)
-    classes = _classes([_Category(key, class_names.get(key)) for key in table.classes])
+    classes = _classes([_Category(key, table.class_names.get(key)) for key in table.classes])
     classes = replace(classes, numbering="index from 1" if named else "category id")
     format = "Ultralytics' JSON" if named else "a COCO result list"
     annotations = table.annotations(path, format, images, classes)
@@ -214,18 +181,35 @@ def _read_results(source: Source) -> Annotations:
     return _with_scores(table.with_shapes(annotations), table["score"])
 
 
+def _result_columns(source: Source) -> _Columns:
+    path, table = source.path, _Columns(source, source.start)
+    with ExitStack() as stack:
+        ahead = None
+        if table.reads_boxes:
+            ahead = source.ahead or stack.enter_context(reading_ahead(path, source.workers, source.matching))
+        pieces = _pieces_before(ahead, path) if ahead else file_pieces(path)
+        for records in decode_list(pieces, table.record(Result), path, "a COCO result list"):
+            table.add_results(records)
+        if ahead and ahead.columns:
+            table.add_later(ahead.columns)
+    return table
+
+
+def _pieces_before(ahead: Ahead, path: Path) -> Iterator[bytes]:
+    """The list without the records that the other process delivers."""
+    yield from file_pieces(path, stop=ahead.end)
+    yield from [b"]"] if ahead.columns else file_pieces(path, start=ahead.end)
+
+
 def _read_data_set(source: Source) -> Annotations:
     """A file of `images`, `categories` and `annotations`."""
     path = source.path
     file = decode(read_bytes(path, limits.JSON_BYTES), _File, path, "COCO JSON")
     table = _Columns(source, next(raw_pieces(file.annotations), b""))
-    known = table.images
-    record = table.record(_Annotation)
-    for records in decode_list(raw_pieces(file.annotations), record, path, "COCO `annotations`"):
-        table.add_boxes(records, [known[record.image_id] for record in records])
-        table.add("area", [np.nan if record.area is None else record.area for record in records])
-        table.add("crowd", [record.iscrowd for record in records])
-        table.add("ignore", [record.ignore for record in records])
+    for records in decode_list(
+        raw_pieces(file.annotations), table.record(Annotation), path, "COCO `annotations`"
+    ):
+        table.add_annotations(records)
     images = _in_order(file.images, path)
     class_ids = list(table.classes)
     categories = _in_order(file.categories or [_Category(id) for id in class_ids], path)

@@ -6,13 +6,15 @@ import numpy as np
 import pytest
 
 from reporter.read import json_text
+from reporter.read.formats import coco_records
 from tests.read.inputs import coco, counts, read, refusal, results, says, write
 from tests.scenes import A, B
 
 
 @pytest.mark.parametrize("indent", [None, 2])
 def test_a_long_list_is_read_exactly_wherever_its_pieces_end(monkeypatch, indent):
-    monkeypatch.setattr(json_text, "_PIECE", 1024)
+    for module in (json_text, coco_records):
+        monkeypatch.setattr(module, "PIECE", 1024)
     boxes = np.random.default_rng(0).uniform(3, 50, (900, 4))
     decoys = {"note": '}, {"image_id": 1}, {', "parts": [{"a": 1}, {"b": [{}, {}]}]}
     records = [
