@@ -42,11 +42,10 @@ def init(path: Path) -> None:
     from reporter.config.settings import Settings
     from reporter.config.shell import command_line
     from reporter.read.discovery.discover import discover
-    from reporter.read.discovery.geometry import with_likeliest_geometry
 
     with workers_with_bars(Settings()) as workers:
         found = discover(path, workers)
-        matching = _matching_lines(*with_likeliest_geometry(found, workers), workers)
+        matching = _matching_lines(found.dataset, found.matching, workers)
         text = "\n".join([*_data_lines(found), *matching, ""])
     require_text(text.splitlines())
     file = _write_new(text)

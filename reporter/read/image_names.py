@@ -38,6 +38,10 @@ def without_suffix(name: str) -> str:
     return name[:dot] if dot > 0 and name[dot:].lower() in IMAGE_SUFFIXES else name
 
 
+def is_picture_name(name: str) -> bool:
+    return without_suffix(name) != name
+
+
 def _loose(stems: Sequence[str]) -> list[str]:
     """Sets aside letter case, accents' encoding, percent-encoding, and the zeros that an id loses."""
     # All the stems are changed at once, as one text with NUL between them.

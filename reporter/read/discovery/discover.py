@@ -11,7 +11,7 @@ from reporter.arrays import reuse_freed_memory
 from reporter.config.settings import DataSettings, MatchingSettings
 from reporter.config.splits import holds_every_split
 from reporter.errors import InputError
-from reporter.read import with_predictions
+from reporter.read import read_dataset, with_predictions
 from reporter.read.annotations import Annotations, MisreadError, Role
 from reporter.read.discovery.fit import Fit, fit_of
 from reporter.read.discovery.names import names_for_labels, names_like
@@ -35,8 +35,7 @@ class Discovery:
     """The keys of `data` that are needed."""
     dataset: Joined | None = None
     """None when no predictions were found."""
-    format: str = ""
-    """The labels'."""
+    matching: MatchingSettings = field(default_factory=MatchingSettings)
     is_unsure: bool = False
     others: list[Path] = field(default_factory=list)
     """Older predictions."""
@@ -49,6 +48,7 @@ class _Trial:
     data: Values
     dataset: Joined
     format: str
+    """The labels'."""
     fit: Fit
 
 
@@ -75,7 +75,8 @@ def discover(path: Path, workers: Workers) -> Discovery:
     trial, number = _with_metadata_found(trials[chosen], found), runs.index(chosen)
     passed_over = {run: _reason(outcomes[run]) for run in runs[:number]}
     is_unsure = trial.fit.is_partial or not (trial.fit.beats_chance or trial.dataset.images.sequence)
-    return Discovery(trial.data, trial.dataset, trial.format, is_unsure, runs[number + 1 :], passed_over)
+    dataset, matching = _in_likeliest_geometry(trial, workers)
+    return Discovery(trial.data, dataset, matching, is_unsure, runs[number + 1 :], passed_over)
 
 
 def _survey_around(path: Path) -> Survey:
@@ -121,7 +122,7 @@ class _Search:
 
     def choices(self, run: Path) -> Iterator[Values]:
         """Labels that can be read, with their split, pictures and names. Raises if there are none."""
-        failures, are_any = [], False
+        failures, are_any, named = [], False, self._found.named_for(run)
         for path in _own_sequence(run) or self._found.likeliest_truths(run):
             for split in ("val", "test") if holds_every_split(path) else ("val",):
                 data: Values = {"ground_truth": path} | ({} if split == "val" else {"split": split})
@@ -131,9 +132,7 @@ class _Search:
                     failures.append(error)
                     continue
                 are_any = True
-                if names := names_for_labels(
-                    truth.classes, path, self._found.names, self._found.named_for(run)
-                ):
+                if names := names_for_labels(truth.classes, path, self._found.names, named):
                     data["classes"] = names
                 if (path, split) not in self._pictures:
                     self._pictures[path, split] = picture_places(truth, path, self._found.pictures)
@@ -182,10 +181,22 @@ def _own_sequence(run: Path) -> list[Path]:
 def _with_metadata_found(trial: _Trial, found: Survey) -> _Trial:
     for path in found.tables[:_MOST_TRIED]:
         with suppress(InputError):
-            return replace(
-                trial, data=trial.data | {"metadata": path}, dataset=with_metadata(trial.dataset, path)
-            )
+            dataset = with_metadata(trial.dataset, path)
+            return replace(trial, data=trial.data | {"metadata": path}, dataset=dataset)
     return trial
+
+
+def _in_likeliest_geometry(trial: _Trial, workers: Workers) -> tuple[Joined, MatchingSettings]:
+    """The first that reads: masks do not without the images' sizes, for one. Otherwise, boxes.
+
+    The search itself reads boxes alone, which takes well under half as long as reading masks.
+    """
+    protocol = "dota" if trial.format.startswith("DOTA") else "coco"
+    for geometry in trial.dataset.geometries:
+        matching = MatchingSettings.model_validate({"geometry": geometry, "protocol": protocol})
+        with suppress(InputError):
+            return read_dataset(DataSettings(**trial.data), workers, matching), matching
+    return trial.dataset, MatchingSettings()
 
 
 def _reason(outcome: _Trial | InputError) -> str:

@@ -16,9 +16,8 @@ def names_for_labels(
 ) -> Path | None:
     """`named` is the data set that the run names. None if no file fits, or different ones fit equally."""
     ids = {id for id in classes.ids if id is not None}
-    if not ids or any(
-        name not in (None, f"class_{id}") for id, name in zip(classes.ids, classes.names, strict=True)
-    ):
+    pairs = zip(classes.ids, classes.names, strict=True)
+    if not ids or any(name not in (None, f"class_{id}") for id, name in pairs):
         return None
     ranked = []
     for path, names in _readable([named, *files] if named else files):

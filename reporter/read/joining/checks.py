@@ -1,11 +1,8 @@
 """What holds for the boxes of every format: refusals, repairs, and warnings on what may mislead."""
 
-import math
-from dataclasses import replace
-
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints
+from reporter.arrays import Bools, Floats
 from reporter.data.dataset import Predictions
 from reporter.errors import InputError, require_text
 from reporter.geometry.boxes import box_areas
@@ -15,6 +12,7 @@ from reporter.read import limits
 from reporter.read.annotations import Annotations, Role
 from reporter.read.files import refuse_rows
 from reporter.read.joining.improper_boxes import are_few, with_inverted_unmatched
+from reporter.read.joining.repeats import with_repeats_settled
 
 _HIGH_THRESHOLD = 0.1
 
@@ -26,8 +24,9 @@ def checked(annotations: Annotations, role: Role, protocol: str = "coco") -> Ann
     if len(annotations) and not (xywh.min() >= -limits.COORDINATE and xywh.max() <= limits.COORDINATE):
         is_in_range = np.abs(xywh).max(axis=1) <= limits.COORDINATE  # false for NaN too
         _refuse_boxes(annotations, ~is_in_range, "is not finite, or is too large")
-    if not annotations.misfit and min(xywh[:, 2].min(initial=0), xywh[:, 3].min(initial=0)) < 0:
-        if not are_few(is_inverted := xywh[:, 2:].min(axis=1) < 0):
+    is_inverted = (xywh[:, 2] < 0) | (xywh[:, 3] < 0)
+    if is_inverted.any() and not annotations.misfit:
+        if not are_few(is_inverted):
             cure = f" If the columns are in another order, set {role.value}." if annotations.layout else ""
             _refuse_boxes(annotations, is_inverted, "has inverted corners, or a negative size", cure)
         annotations = with_inverted_unmatched(annotations, role, protocol)
@@ -42,8 +41,7 @@ def checked(annotations: Annotations, role: Role, protocol: str = "coco") -> Ann
     size = annotations.images.sizes()
     is_possible = ((size >= 1) & (size <= limits.COORDINATE)).all(axis=1)
     size[~is_possible] = np.nan  # tools write 0 for "unknown"
-    images = replace(annotations.images, size=size)
-    return _without_repeats(replace(annotations, images=images), role)
+    return with_repeats_settled(annotations.with_images(size=size), role)
 
 
 def _refuse_boxes(annotations: Annotations, bad: Bools, fault: str, cure: str = "") -> None:
@@ -68,57 +66,6 @@ def _refuse_past_limits(annotations: Annotations) -> None:
             f"{annotations.source}: '{name}' has {counts.max():,} boxes, and the limit "
             f"is {limits.BOXES_PER_IMAGE:,} an image. Drop the least confident, or tile the image."
         )
-
-
-def _without_repeats(annotations: Annotations, role: Role) -> Annotations:
-    if not len(repeats := _repeated_rows(annotations)):
-        return annotations
-    cause = (
-        "Predicting twice into one folder does this, as `save_txt` appends"
-        if role is Role.PREDICTIONS and annotations.drops_repeats
-        else "Merging files or exporting twice does this"
-    )
-    rule = "Each counts once" if annotations.drops_repeats else "They all count, as in pycocotools"
-    annotations = annotations.warning(
-        f"The {role.noun} hold {counted(len(repeats), 'exact duplicate')}, repeated from an earlier row "
-        f"(first: {annotations.where(int(repeats[0]))}). {cause}. {rule}."
-    )
-    if not annotations.drops_repeats:
-        return annotations
-    return annotations.take(np.delete(np.arange(len(annotations)), repeats))
-
-
-def _repeated_rows(annotations: Annotations) -> Ints:
-    """The rows that equal an earlier one, ascending."""
-    # Equal rows have equal hashes, and one sort of hashes rules out nearly all others.
-    hashes = annotations.xywh[:, 0] * np.pi
-    for column in (annotations.image, annotations.xywh[:, 3], annotations.label, annotations.confidence):
-        if column is not None:
-            hashes += column
-            hashes *= math.e / 3
-    ordered = np.sort(hashes)
-    shared = ordered[1:][ordered[1:] == ordered[:-1]]
-    if not len(shared):
-        return np.empty(0, int)
-    nearest_shared = shared.take(np.searchsorted(shared, hashes), mode="clip")
-    candidates = np.flatnonzero(nearest_shared == hashes)
-
-    # Sorted by every column, a repeat comes straight after the row that it repeats.
-    columns = [
-        annotations.image,
-        annotations.label,
-        *annotations.xywh.T,
-        annotations.confidence,
-        annotations.track,
-    ]
-    table = np.array([column[candidates] for column in columns if column is not None])
-    order = np.lexsort(table)
-    table, candidates = table[:, order], candidates[order]
-    equals_previous = (table[:, 1:] == table[:, :-1]).all(axis=0)
-    repeats, originals = candidates[1:][equals_previous], candidates[:-1][equals_previous]
-    if (shapes := annotations.shapes) is not None:  # different shapes can share an envelope
-        repeats = repeats[shapes.are_same(repeats, originals)]
-    return np.sort(repeats)
 
 
 def label_warnings(truth: Annotations, size: Floats) -> list[str]:

@@ -18,6 +18,7 @@ from reporter.workers import Workers
 _IMAGES = 200
 _OBJECTS = 2_000
 _OBJECTS_OF_ONE_IMAGE = 300
+_EDGE_SLACK = 0.02
 _IOU, _LOOSE_IOU = 0.5, 0.1
 _TELLING_PAIRS, _ONE_SIDED, _LEAST_SHIFT = 30, 0.85, 0.03
 
@@ -28,6 +29,14 @@ def in_pixels(annotations: Annotations, size: Floats) -> Shapes:
         return Boxes(annotations.xywh)
     shapes = Boxes(annotations.xywh) if annotations.shapes is None else annotations.shapes
     return shapes.finished(size.take(annotations.image, axis=0), annotations.fractional, annotations.where)
+
+
+def share_outside(annotations: Annotations, size: Floats) -> float:
+    """Of the boxes, those that plainly leave their image. Without its size, only two of its edges tell."""
+    corners = in_pixels(replace(annotations, shapes=None), size).corners()
+    extent = np.nan_to_num(size[annotations.image], nan=1 if annotations.fractional else np.inf)
+    slack = _EDGE_SLACK * np.where(np.isfinite(extent), extent, 100)
+    return float(((corners[:, :2] < -slack) | (corners[:, 2:] > extent + slack)).any(axis=1).mean())
 
 
 @dataclass(frozen=True)
@@ -97,7 +106,7 @@ class Sample:
     def fit_share(self) -> float:
         return self.fit / max(len(self.objects), 1)
 
-    @property
+    @cached_property
     def loose_fit(self) -> int:
         """How many objects have a box roughly on them, as a biased model's is."""
         return len(np.unique(find_overlaps(self.objects, self.confident, _LOOSE_IOU, Workers(1)).first))
@@ -112,9 +121,6 @@ class Sample:
         typical = np.median(shift, axis=0)
         is_one_sided = (shift * typical > 0).mean(axis=0) >= _ONE_SIDED
         return bool((is_one_sided & (np.abs(typical) >= _LEAST_SHIFT)).all())
-
-    def fit_by_chance(self) -> float:
-        return self.by_chance().fit
 
     def by_chance(self, step: int = 1) -> Self:
         """With each image's predictions moved `step` images on."""

@@ -27,7 +27,7 @@ def with_all_sizes(
     size = np.where(np.isnan(declared), stated, declared)
     if default is not None:
         size = np.where(np.isnan(size), default, size)
-    truth = replace(truth, images=replace(truth.images, size=size))
+    truth = truth.with_images(size=size)
     for other, where in ((on_disk, "on disk"), (stated, "in the predictions")):
         differs = (np.abs(declared - other) > 1).any(axis=1)
         if differs.any():

@@ -233,14 +233,11 @@ def _images(truth: Annotations, predicted: Annotations) -> Images:
     fractional = np.isnan(size[:, 0]) & (truth if len(truth) else predicted).fractional
     if truth.fractional != predicted.fractional and np.isnan(size).any():
         fractional[predicted.image] = np.isnan(size[predicted.image, 0]) & predicted.fractional
-    images = truth.images
-    has_file = (
-        np.isin(np.arange(len(images)), images.without_file, invert=True) if images.without_file else None
-    )
-    names = _unique(images.names)
-    return Images(
-        names, size, fractional, images.root, images.sequence, images.frame, has_label_file=has_file
-    )
+    listed = truth.images
+    images = Images(_unique(listed.names), size, fractional, listed.root, listed.sequence, listed.frame)
+    if not listed.without_file:
+        return images
+    return replace(images, has_label_file=~np.isin(np.arange(len(listed)), listed.without_file))
 
 
 def _unique(names: Sequence[str]) -> Sequence[str]:

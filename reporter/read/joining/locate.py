@@ -42,7 +42,7 @@ def _with_safe_names(truth: Annotations) -> Annotations:
     if len(set(names)) < len(names):
         shared = [name for name, count in Counter(names).items() if count > 1]
         truth = truth.warning(f"Several images of the ground truth share a name: {examples(shared)}.")
-    return replace(truth, images=replace(truth.images, names=names))
+    return truth.with_images(names=names)
 
 
 def _in_folder(truth: Annotations, root: Path, *, is_given: bool) -> Annotations:
@@ -60,7 +60,7 @@ def _in_folder(truth: Annotations, root: Path, *, is_given: bool) -> Annotations
             "Give data.images the folder of this split alone, or keep the labels in the same sub-folders."
         )
     if (index == NONE).all():
-        truth = replace(truth, images=replace(images, root=None))
+        truth = truth.with_images(root=None)
         message = (
             f"No image was found in data.images, so there are no pictures. The labels name "
             f"{examples(images.names)}; the folder holds {examples(files)}."
@@ -86,7 +86,7 @@ def _unlabelled(files: list[str], index: Ints, by_path: bool) -> list[str]:
 def _with_sizes(truth: Annotations, root: Path, workers: Workers) -> Annotations:
     on_disk, declared = _real_sizes(root, truth.images.names, workers), truth.images.sizes()
     size = np.where(np.isnan(declared).any(axis=1, keepdims=True), on_disk, declared)
-    return replace(truth, images=replace(truth.images, size=size, size_on_disk=on_disk))
+    return truth.with_images(size=size, size_on_disk=on_disk)
 
 
 def _real_sizes(root: Path, names: Sequence[str], workers: Workers) -> Floats:

@@ -8,10 +8,9 @@ from reporter.arrays import NONE, Floats, Ints
 from reporter.doubts import Doubt
 from reporter.errors import InputError
 from reporter.read.annotations import Annotations, Role
-from reporter.read.joining.evidence import Sample, in_pixels
+from reporter.read.joining.evidence import Sample, share_outside
 from reporter.read.layout import Layout
 
-_SLACK = 0.02
 _FEW, _MANY = 0.02, 0.1
 """Shares of the boxes that leave their image: as real boxes may, and as only a wrong reading makes them."""
 
@@ -42,16 +41,9 @@ def _within_images(annotations: Annotations, size: Floats) -> list[Annotations]:
         for layout in annotations.open_layouts
     ]
     readings = [one for one in readings if (one.xywh[:, 2:] < 0).any(axis=1).mean() <= _FEW] or readings[:1]
-    outside = [_share_outside(reading, size) for reading in readings]
+    outside = [share_outside(reading, size) for reading in readings]
     too_many = max(_MANY, 1.5 / len(annotations)) if min(outside) <= _FEW else np.inf
     return [reading for reading, share in zip(readings, outside, strict=True) if share < too_many]
-
-
-def _share_outside(annotations: Annotations, size: Floats) -> float:
-    corners = in_pixels(annotations, size).corners()
-    extent = np.nan_to_num(size[annotations.image], nan=1 if annotations.fractional else np.inf)
-    slack = _SLACK * np.where(np.isfinite(extent), extent, 100)
-    return float(((corners[:, :2] < -slack) | (corners[:, 2:] > extent + slack)).any(axis=1).mean())
 
 
 def _chosen(readings: list[Annotations], fits: list[float], role: Role) -> Annotations:

@@ -65,6 +65,10 @@ def _occurring(annotations: Annotations) -> list[int]:
     return np.flatnonzero(np.bincount(annotations.label)).tolist()
 
 
+def _ids_of(classes: ClassList, used: list[int]) -> ClassIds:
+    return {n: id for n in used if (id := classes.ids[n]) is not None}
+
+
 def _name_truth(truth: Annotations, given: Mapping[int, str] | None) -> ClassMap:
     own, used = truth.classes, _occurring(truth)
     names = list(own.names)
@@ -98,9 +102,9 @@ def _with_model_names(
 ) -> ClassMap:
     """The labels have only ids, so they take the names of the predicted classes that they pair with."""
     shift = int(own.numbering == "index from 1" and 0 in model_names)
-    model_ids = {name: (own.ids[label] or 0) - shift for label, name in by_id.predicted.items()}
-    name_of = {name: model_names.get(id, name) for name, id in model_ids.items()}
-    if all(name == str((own.ids[label] or 0) - shift) for label, name in by_id.predicted.items()):
+    model_ids = [(name, (own.ids[label] or 0) - shift) for label, name in by_id.predicted.items()]
+    name_of = {name: model_names.get(id, name) for name, id in model_ids}
+    if all(name == str(id) for name, id in model_ids):
         # The two number alike, so classes that were never predicted get their names too.
         name_of = {str(id): name for id, name in model_names.items()}
     return replace(
@@ -128,7 +132,7 @@ def _by_setting(
     predicted: Annotations, named: ClassMap, used: list[int], votes: Votes, given: Mapping[int, str]
 ) -> ClassMap:
     own = predicted.classes
-    ids = {n: id for n in used if (id := own.ids[n]) is not None}
+    ids = _ids_of(own, used)
     if len(ids) < len(used):
         raise InputError(
             f"{predicted.source}: data.prediction_classes names classes by id, but these predictions have "
@@ -184,7 +188,7 @@ def _by_ids(
 ) -> ClassMap:
     if not used:
         return named
-    ids = {n: id for n in used if (id := predicted.classes.ids[n]) is not None}
+    ids = _ids_of(predicted.classes, used)
 
     def readings_as(numbering: str) -> list[Reading]:
         readings = list(readings_of_ids(truth.classes, named.truth, order, numbering))

@@ -11,7 +11,7 @@ from reporter.doubts import Doubt, DoubtName
 from reporter.errors import InputError
 from reporter.read.annotations import Annotations, MisreadError, Role
 from reporter.read.joining.confidences import confidences
-from reporter.read.joining.evidence import Sample, in_pixels
+from reporter.read.joining.evidence import Sample, share_outside
 from reporter.read.joining.pair_images import Paired
 from reporter.read.joining.scales import is_slight, other_scales
 from reporter.read.layout import CENTRE, CORNERS, TOP_LEFT, Y_FIRST, Layout, are_fractions
@@ -80,13 +80,13 @@ def _is_far_better(other: Sample, sample: Sample) -> bool:
     objects = len(sample.objects)
     if other.fit < max(2 * sample.fit + 0.9, 0.1 * objects):
         return False
-    return other.fit >= 0.7 * objects or other.fit >= 2 * max(sample.fit, other.fit_by_chance()) + 3
+    return other.fit >= 0.7 * objects or other.fit >= 2 * max(sample.fit, other.by_chance().fit) + 3
 
 
 def _check_same_images(predicted: Annotations, images: Paired, sample: Sample) -> list[Doubt]:
     """Each split of an export numbers its images afresh, so ids pair up with those of any other."""
     objects = len(sample.objects)
-    if objects < _TELLING_OBJECTS or sample.fit > min(0.05 * objects, 2 * sample.fit_by_chance() + 1):
+    if objects < _TELLING_OBJECTS or sample.fit > min(0.05 * objects, 2 * sample.by_chance().fit + 1):
         return []
     if _is_roughly_right(sample):
         return []
@@ -163,15 +163,9 @@ def _other_layouts(present: Annotations, *, y_first: bool = False) -> Iterator[A
 
 def _share_inside(annotations: Annotations, size: Floats) -> float:
     """The share of boxes that lie in their image, less the share of confidences outside 0 to 1."""
-    corners, confidence = (
-        in_pixels(replace(annotations, shapes=None), size).corners(),
-        confidences(annotations),
-    )
-    extent = np.nan_to_num(size[annotations.image], nan=1 if annotations.fractional else np.inf)
-    slack = 0.02 * np.where(np.isfinite(extent), extent, 100)
-    is_inside = ((corners[:, :2] >= -slack) & (corners[:, 2:] <= extent + slack)).all(axis=1)
+    confidence = confidences(annotations)
     is_share = (confidence >= 0) & (confidence <= 1)
-    return float(is_inside.mean() + is_share.mean()) - 1
+    return float(is_share.mean()) - share_outside(annotations, size)
 
 
 def _thinned(annotations: Annotations) -> Annotations:

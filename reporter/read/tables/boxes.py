@@ -36,7 +36,8 @@ def annotations_of(table: Table, source: Source, form: Form | None = None) -> An
         setting = ColumnSetting()
     table = flattened(table, place, setting.box_leaves)
     form = early if early.marks else form_of(table.columns)
-    format = f"{form.name} ({table.syntax})" if table.syntax.partition(" ")[0] not in form.name else form.name
+    names_its_syntax = table.syntax.partition(" ")[0] in form.name
+    format = form.name if names_its_syntax else f"{form.name} ({table.syntax})"
     if source.role is Role.PREDICTIONS and holds_no_box(table):
         return _nothing(source, format)
     reading = reading_of(table, source, setting)
@@ -112,12 +113,13 @@ def _boxes(table: Table, reading: Reading, form: Form, source: Source) -> Annota
 
 
 def _around_four_corners(table: Table, reading: Reading) -> Floats | None:
-    """Ultralytics goes on to x4 and y4 for an oriented box."""
+    """An oriented box goes on to x4 and y4, as Ultralytics writes it, or from x0 to y3."""
     parent = parent_of(reading.box.headings[0])
     own = {leaf_of(heading): heading for heading in table.columns if parent_of(heading) == parent}
-    if reading.explicit or not all(f"{axis}{n}" in own for axis in "xy" for n in "1234"):
+    numbers = "0123" if "x0" in own else "1234"
+    if reading.explicit or not all(f"{axis}{n}" in own for axis in "xy" for n in numbers):
         return None
-    xs, ys = (np.array([table.numbers(own[f"{axis}{n}"]) for n in "1234"]) for axis in "xy")
+    xs, ys = (np.array([table.numbers(own[f"{axis}{n}"]) for n in numbers]) for axis in "xy")
     corners = (xs.min(axis=0), ys.min(axis=0), xs.max(axis=0), ys.max(axis=0))
     return Layout(CORNERS).xywh(dict(zip(CORNERS, corners, strict=True)))
 
@@ -146,9 +148,8 @@ def _has_box(
     is_blank = np.logical_and.reduce([np.isnan(column) for column in numbers])
     is_zero = np.logical_and.reduce([column == 0 for column in numbers])
     # Medical sets give such a row a class, like "No finding", which no box has.
-    has_real_class = np.isin(label, label[is_whole]) & any(
-        key in reading.headings for key in ("class", "class_id")
-    )
+    has_classes = "class" in reading.headings or "class_id" in reading.headings
+    has_real_class = has_classes & np.isin(label, label[is_whole])
     is_empty = (is_blank & ~has_real_class) | (is_zero & (label == NONE))
     if confidence is not None and source.role is Role.PREDICTIONS:
         is_empty &= ~(confidence > 0)
@@ -208,11 +209,9 @@ def _flags(table: Table, heading: str | None, source: Source) -> Bools | None:
 
 def _failures(table: Table) -> list[Doubt]:
     """MegaDetector marks the images that it could not process."""
-    marked = [
-        table.texts(heading).codes != NONE for heading in table.columns if leaf_of(heading) == "failure"
-    ]
-    if not marked or not marked[0].any():
+    heading = next((heading for heading in table.columns if leaf_of(heading) == "failure"), None)
+    if heading is None or not (failed := int((table.texts(heading).codes != NONE).sum())):
         return []
-    images = counted(int(marked[0].sum()), "image")
+    images = counted(failed, "image")
     text = f"The predictions record a failure on {images}, whose objects count as missed. Run them again."
     return [Doubt("images_not_run", text)]

@@ -81,9 +81,7 @@ def read_delimited(path: Path, name: str) -> Table:
         raise not_utf8(path)
     head = head_of(content)
     if not head.rows:
-        return Table.of(
-            {heading: pa.nulls(0, pa.string()) for heading in head.headings or ()}, "CSV", name, 0
-        )
+        return Table.of(dict.fromkeys(head.headings or (), pa.nulls(0, pa.string())), "CSV", name, 0)
     width = Counter(map(len, head.rows)).most_common(1)[0][0]
     if width > _MOST_COLUMNS:
         raise InputError(f"{path}: it has {width:,} columns, and the limit is {_MOST_COLUMNS:,}.")
@@ -100,9 +98,8 @@ def read_delimited(path: Path, name: str) -> Table:
 
 def _headings(head: Head, width: int, path: Path) -> list[str]:
     given = head.headings or []
-    if any(given[width:]) or (
-        given and any(any(row[len(given) :]) for row in head.rows if len(row) == width)
-    ):
+    has_unheaded_cells = any(any(row[len(given) :]) for row in head.rows if len(row) == width)
+    if any(given[width:]) or (given and has_unheaded_cells):
         raise InputError(
             f"{path}: its header has {len(given)} cells, but its rows have {width}. Give every column a "
             "heading, and quote the cells that hold the separator."

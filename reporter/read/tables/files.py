@@ -7,7 +7,7 @@ from reporter.read.source import Source
 from reporter.read.tables.boxes import annotations_of
 from reporter.read.tables.delimited import Head, head_of, read_delimited
 from reporter.read.tables.forms import form_of, keys_in
-from reporter.read.tables.headings import boxes_among, headed, name_boxes
+from reporter.read.tables.headings import boxes_among, headed, name_boxes, name_images
 from reporter.read.tables.reading import ColumnSetting
 from reporter.read.tables.records import from_data_frame, is_json_lines, read_json, read_parquet
 from reporter.read.tables.table import stacked
@@ -28,8 +28,7 @@ def is_table(source: Source) -> bool:
         return True
     if head.headings is not None:
         is_mot = _MOT_HEADER.match(",".join(head.headings).lower()) and not headed("class", head.headings[:2])
-        names_image = any(headed(key, head.headings) for key in ("image", "image_id", "frame"))
-        is_per_image_text = source.path.suffix.lower() == ".txt" and not names_image
+        is_per_image_text = source.path.suffix.lower() == ".txt" and not name_images(head.headings)
         return name_boxes(head.headings) and not is_mot and not is_per_image_text
     return _is_flattened_coco(head, source)
 
@@ -50,9 +49,8 @@ def _is_flattened_coco(head: Head, source: Source) -> bool:
 def could_be_table(source: Source) -> bool:
     """The last resort for a text file, whose refusal then says what is missing."""
     head = head_of(source.start)
-    return len(head.rows[0] if head.rows else head.headings or ()) > 1 and (
-        head.separator != " " or source.path.suffix.lower() in TABLE_SUFFIXES
-    )
+    first_row = head.rows[0] if head.rows else head.headings or ()
+    return len(first_row) > 1 and (head.separator != " " or source.path.suffix.lower() in TABLE_SUFFIXES)
 
 
 def read_tables(source: Source) -> Annotations:

@@ -83,17 +83,13 @@ def _fits(words: tuple[str, ...], cells: list[list[str]]) -> bool:
         return False
 
     def column(word: str) -> list[str]:
-        return (
-            [one for cell in cells for one in cell[words.index(word) :: len(words)]] if word in words else []
-        )
+        places = [at for at, own in enumerate(words) if own == word]
+        return [one for at in places for cell in cells for one in cell[at :: len(words)]]
 
     try:
         are_shares = all(0 <= float(one) <= 1 for one in column("confidence"))
     except ValueError:
         return False
     are_classes = set(column("confidence")) == {"0", "1"}
-    return (
-        are_shares
-        and not are_classes
-        and not any(one.startswith("0.") and one.strip("0.") for one in column("class"))
-    )
+    has_fractional_class = any(one.startswith("0.") and one.strip("0.") for one in column("class"))
+    return are_shares and not are_classes and not has_fractional_class

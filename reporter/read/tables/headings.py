@@ -34,6 +34,7 @@ _USUAL = {
     "groups": "predictionstring",
 }
 USUAL = {meaning: names.split() for meaning, names in _USUAL.items()}
+IMAGE_MEANINGS = ("image", "image_id", "frame")
 
 _CORNER_NAMES = (
     "xmin ymin xmax ymax",
@@ -107,6 +108,10 @@ def _named_box(headings: list[str], parent: str) -> BoxColumns | None:
             in_order = tuple(tuple(words[at] for at in order) for words in layouts)
             return BoxColumns(tuple(found[at] for at in order), in_order)
     return None
+
+
+def name_images(headings: Collection[str]) -> bool:
+    return any(headed(meaning, headings) for meaning in IMAGE_MEANINGS)
 
 
 def name_boxes(headings: Collection[str]) -> bool:

@@ -14,7 +14,7 @@ from reporter.read import limits
 from reporter.read.annotations import ImageList, Role
 from reporter.read.class_names import folded
 from reporter.read.files import is_file, refuse_rows
-from reporter.read.image_names import clean, match_names, without_suffix
+from reporter.read.image_names import clean, is_picture_name, match_names
 from reporter.read.source import Source, split_names
 from reporter.read.tables.headings import leaf_of
 from reporter.read.tables.reading import Reading
@@ -85,7 +85,7 @@ def _by_column(
         _refuse_shared_names(texts, table, headings["sequence"], source)
     names, root = _from_common_folder(texts.distinct)
     are_numbers = all(name.isdecimal() for name in names)
-    if not any(map(_is_picture, names)) and (are_numbers or "image" not in headings):
+    if not any(map(is_picture_name, names)) and (are_numbers or "image" not in headings):
         return ImageList(names, ids=names, named=False, root=_root(names, source)), texts.codes
     ids = None
     if "image" in headings and "image_id" in headings:
@@ -112,13 +112,9 @@ def _in_several(image: Ints, part: Ints) -> Ints:
     return image[own_part[image] != part]
 
 
-def _is_picture(name: str) -> bool:
-    return without_suffix(name) != name
-
-
 def _without_remarks(texts: Texts, has_box: Bools) -> Texts:
     """A row of totals is no image. Nor is a footer, among pictures' names."""
-    is_image = np.array([_is_picture(text) for text in texts.distinct], bool)
+    is_image = np.array([is_picture_name(text) for text in texts.distinct], bool)
     if not (has_box.any() and texts.spread(is_image.tolist(), True)[has_box].all()):
         is_image = np.array([text.casefold() not in _TOTALS for text in texts.distinct], bool)
     if is_image.all():
@@ -195,10 +191,9 @@ def _stems(table: Table) -> list[str]:
 
 def _by_file(table: Table, source: Source) -> ImageList:
     names, truth = _stems(table), source.truth
-    is_one_of_many = not source.is_folder and truth is not None and len(truth.images) > 1
-    if table.syntax == "a DataFrame" or (
-        truth and is_one_of_many and not match_names(names, truth.images.names).paired
-    ):
+    labelled = truth.images.names if truth and not source.is_folder else ()
+    is_no_image = len(labelled) > 1 and not match_names(names, labelled).paired
+    if is_no_image or table.syntax == "a DataFrame":
         raise InputError(
             f"{source.path}: no column names the image among {examples(table.columns, 12)}. Add one called "
             f"`image`, or name it, as in {source.role.value}='image=HEADING'. A folder may instead hold a "

@@ -101,10 +101,10 @@ def _list_of_boxes(table: Table, source: str, named: Collection[str]) -> str | N
     found = [h for h in lists if any(_leads_to_boxes(cell, named) for cell in table.columns[h])]
     if len(found) > 1:
         raise InputError(f"{source}: {examples(found)} each hold boxes. Save each to a file of its own.")
+    if found:
+        return found[0]
     usual = (h for h in lists if leaf_of(h) in (*_LISTS_OF_BOXES, "images"))
-    return next(iter(found), None) or next(
-        (h for h in usual if isinstance(_first_item(table, h), dict)), None
-    )
+    return next((h for h in usual if isinstance(_first_item(table, h), dict)), None)
 
 
 def _leads_to_boxes(value: Any, named: Collection[str], depth: int = 0) -> bool:
@@ -120,9 +120,8 @@ def _leads_to_boxes(value: Any, named: Collection[str], depth: int = 0) -> bool:
 def _exploded(table: Table, heading: str, source: str) -> Table:
     """A row for each item. Lists of classes or scores beside a list of boxes are read along with it."""
     cells = table.columns[heading]
-    _refuse(
-        table, [not (isinstance(c, _LIST) or is_blank(c)) for c in cells], f"`{heading}` is no list", source
-    )
+    are_others = [not (isinstance(cell, _LIST) or is_blank(cell)) for cell in cells]
+    _refuse(table, are_others, f"`{heading}` is no list", source)
     counts = np.array([len(cell) if isinstance(cell, _LIST) else 0 for cell in cells], int)
     beside = [] if isinstance(_first_item(table, heading), dict) else _lists_beside(table, heading)
     columns = {}

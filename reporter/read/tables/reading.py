@@ -1,5 +1,6 @@
 """Which column of a table is which: by the column setting, else by its heading."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
@@ -9,26 +10,28 @@ from reporter.errors import InputError, examples, suggest
 from reporter.pictures.sizes import VIDEO_SUFFIXES
 from reporter.read.annotations import MisreadError, Role
 from reporter.read.class_names import folded
-from reporter.read.image_names import without_suffix
+from reporter.read.image_names import is_picture_name
 from reporter.read.layout import Layout
 from reporter.read.source import Source
-from reporter.read.tables.headings import USUAL, BoxColumns, Words, boxes_among, headed, leaf_of, parent_of
+from reporter.read.tables.headings import (
+    IMAGE_MEANINGS,
+    USUAL,
+    BoxColumns,
+    Words,
+    boxes_among,
+    headed,
+    leaf_of,
+    parent_of,
+)
 from reporter.read.tables.table import Table
 
 _BOX_WORDS = ("x1", "y1", "x2", "y2", "x", "y", "cx", "cy", "w", "h")
 _MEANINGS = tuple(meaning for meaning in USUAL if meaning not in ("groups", "angle"))
-_NEVER_A_CLASS = (
-    "id",
-    "index",
-    "uuid",
-    "objectid",
-    "annotationid",
-    "detectionid",
-    "status",
-    "pose",
-    "source",
+_NO_CLASS = re.compile(
+    r"^((object|annotation|detection|uu)?id|index|status|pose|source)$"
+    r"|occlu|trunc|column|unnamed|visib|depict|inside|click|mode"
 )
-_ALSO_NO_CLASS = ("occlu", "trunc", "column", "unnamed", "visib", "depict", "inside", "click", "mode")
+"""Headings of columns whose few distinct values are known to be something else."""
 
 
 @dataclass(frozen=True)
@@ -58,7 +61,7 @@ class ColumnSetting:
 
     @property
     def names_image(self) -> bool:
-        return not {"image", "image_id", "frame"}.isdisjoint([*self.words, *dict(self.pairs)])
+        return not set(IMAGE_MEANINGS).isdisjoint([*self.words, *dict(self.pairs)])
 
 
 @dataclass(frozen=True)
@@ -92,8 +95,8 @@ def reading_of(table: Table, source: Source, setting: ColumnSetting) -> Reading:
         if meaning == "class":
             stated = [headings.pop("class")] if "class" in headings else []
             headings |= _class_columns(table, stated or headed("class", free), box)
-        elif meaning not in (*headings, "image", "image_id", "frame", "box"):
-            headings |= dict(zip([meaning], headed(meaning, free), strict=False))
+        elif meaning not in (*headings, *IMAGE_MEANINGS, "box") and (usual := headed(meaning, free)):
+            headings[meaning] = usual[0]
     unused = [heading for heading in spare if heading not in headings.values()]
     _refuse_unnamed(table, source, headings, unused, box)
     is_explicit = bool(setting.box_alone) or any(word in _BOX_WORDS for word in given.values())
@@ -190,11 +193,7 @@ def _image_columns(table: Table, headings: list[str]) -> dict[str, str]:
     """A column of pictures' file names is the image's, whatever it is called."""
     firsts = {heading: table.first(heading) for heading in headings}
     filled = [heading for heading in headings if firsts[heading] is not None]
-    pictures = [
-        h
-        for h in filled
-        if isinstance(name := firsts[h], str) and without_suffix(name.strip()) != name.strip()
-    ]
+    pictures = [h for h in filled if isinstance(firsts[h], str) and is_picture_name(firsts[h].strip())]
     usual = headed("image", filled if len(table) else headings)
     found = {
         "image": [*(h for h in usual if h in pictures), *pictures, *usual],
@@ -228,9 +227,8 @@ def _class_columns(table: Table, candidates: Iterable[str], box: BoxColumns) -> 
     table = _rows_with_a_box(table, box)
     for heading in candidates:
         if (texts := table.texts(heading)).distinct:
-            is_called_name = (
-                leaf_of(heading).endswith("name") and "class_id" in found
-            )  # digits have names too
+            # Beside ids, digits may be names too.
+            is_called_name = leaf_of(heading).endswith("name") and "class_id" in found
             is_name = is_called_name or not all(map(is_id, texts.distinct))
             found.setdefault("class" if is_name else "class_id", heading)
     return found
@@ -260,9 +258,7 @@ def _refuse_unnamed(
 
 
 def _could_be_class(table: Table, heading: str) -> bool:
-    leaf = leaf_of(heading)
-    is_other = leaf in _NEVER_A_CLASS or any(part in leaf for part in _ALSO_NO_CLASS)
-    if is_other or any(headed(meaning, [heading]) for meaning in USUAL):
+    if _NO_CLASS.search(leaf_of(heading)) or any(headed(meaning, [heading]) for meaning in USUAL):
         return False
     texts = table.texts(heading)
     is_discrete = all(map(is_id, texts.distinct)) or bool(np.isinf(table.numbers(heading)).any())

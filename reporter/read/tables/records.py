@@ -13,7 +13,7 @@ from reporter.arrays import count_up
 from reporter.errors import InputError
 from reporter.read.class_names import names_from_yaml
 from reporter.read.files import opening, read_bytes
-from reporter.read.image_names import without_suffix
+from reporter.read.image_names import is_picture_name
 from reporter.read.json_text import decode
 from reporter.read.source import Source
 from reporter.read.tables.headings import boxes_among, headed
@@ -87,7 +87,7 @@ def _records_in(document: Any) -> list[Any]:
         columns = [list(cells.values()) if isinstance(cells, dict) else cells for cells in document.values()]
         if all(isinstance(cells, list) and len(cells) == len(columns[0]) for cells in columns):
             return [dict(zip(document, row, strict=True)) for row in zip(*columns, strict=True)]
-    elif all(without_suffix(key) != key for key in document) or _are_stems(document):
+    elif all(map(is_picture_name, document)) or _are_stems(document):
         return [{"image": image, "objects": boxes} for image, boxes in document.items()]
     return [document]
 

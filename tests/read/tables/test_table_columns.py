@@ -149,3 +149,10 @@ def test_rows_of_units_and_totals_are_no_image_and_no_class():
     labels = write("gt.csv", "image_id,class,x1,y1,x2,y2\n,id,,,,\na,0,1,1,9,9\nb,1,1,1,9,9\nTotal,,,,,")
     dataset = read(labels, classes=["cat", "dog"])
     assert (dataset.images.names, dataset.classes) == (["a", "b"], ["cat", "dog"])
+
+
+@pytest.mark.parametrize("numbers", ["0123", "1234"])
+def test_four_corners_are_read_as_the_box_around_them(numbers):
+    header = ",".join(f"x{n},y{n}" for n in numbers)
+    labels = write("labels.csv", f"image,class,{header}\na.jpg,cat,10,20,30,25,25,45,5,40")
+    assert read(labels).objects.xywh.tolist() == [[5, 20, 25, 25]]
