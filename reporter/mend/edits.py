@@ -13,6 +13,7 @@ from reporter.errors import InputError
 from reporter.explain.suspects import SuspectKind
 from reporter.mend.decisions import Decisions
 from reporter.numerals import counted
+from reporter.plain_text import printable
 from reporter.read.image_names import clean
 
 _ROUNDED_PIXELS, _ROUNDED_FRACTION = 0.501, 0.00501  # a spreadsheet saves numbers as it shows them
@@ -101,11 +102,12 @@ def accepted_suspects(decisions: Decisions, dataset: Dataset) -> list[Suspect]:
 
 def _lookup(names: Sequence[str]) -> Callable[[str], int]:
     """By the exact name, or else as a spreadsheet respells it, where that leaves no doubt."""
+    names = [printable(name) for name in names]  # as the list of suspects spells them
     exact = {name: place for place, name in enumerate(names)}
     loose: dict[str, int] = {}
     for place, key in enumerate(map(_respelled, names)):
         loose[key] = NONE if key in loose else place
-    return lambda name: exact.get(name, loose.get(_respelled(name), NONE))
+    return lambda name: exact.get(printable(name), loose.get(_respelled(printable(name)), NONE))
 
 
 def _respelled(name: str) -> str:

@@ -1,4 +1,4 @@
-"""The one CSV writer. A spreadsheet opens its files as UTF-8 and runs no cell as a formula."""
+"""The one CSV writer. Spreadsheets open its files as UTF-8. No cell is a formula or steers a terminal."""
 
 import csv
 import math
@@ -9,6 +9,8 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+
+from reporter.plain_text import printable
 
 Column = Sequence[Any] | NDArray[Any]
 
@@ -47,5 +49,6 @@ def _cells(column: Column) -> Sequence[Any]:
 
 def _cell(value: Any) -> Any:
     if isinstance(value, str):
-        return f"'{value}" if value.lstrip().startswith(_FORMULA_STARTS) else value
+        text = printable(value)
+        return f"'{text}" if text.lstrip().startswith(_FORMULA_STARTS) else text
     return None if isinstance(value, float) and math.isnan(value) else value
