@@ -9,11 +9,6 @@
 docs/python.md is the reference.
 """
 
-import importlib
-from typing import TYPE_CHECKING
-
-from reporter.errors import InputError, LoggingError, OutputError, ReporterError
-
 __all__ = [
     "Collector",
     "Comparison",
@@ -33,22 +28,27 @@ __all__ = [
     "select",
 ]
 
-# Loaded on first use, so that `reporter --help` need not wait for NumPy.
+# Loaded on first use, so that `reporter --help` need not wait for NumPy, nor Ctrl-C for any import at all.
 _HOMES = {
-    "Collector": "collector",
-    "Comparison": "comparison",
-    "Diagnosis": "diagnosis",
-    "Evaluation": "evaluation",
-    "Ranking": "ranked",
-    "compare": "comparison",
-    "diagnose": "diagnosis",
-    "evaluate": "evaluation",
-    "export": "exporting",
-    "fix": "fixing",
-    "run": "diagnosis",
-    "select": "selecting",
+    "Collector": "api.collector",
+    "Comparison": "api.comparison",
+    "Diagnosis": "api.diagnosis",
+    "Evaluation": "api.evaluation",
+    "InputError": "errors",
+    "LoggingError": "errors",
+    "OutputError": "errors",
+    "Ranking": "api.ranked",
+    "ReporterError": "errors",
+    "compare": "api.comparison",
+    "diagnose": "api.diagnosis",
+    "evaluate": "api.evaluation",
+    "export": "api.exporting",
+    "fix": "api.fixing",
+    "run": "api.diagnosis",
+    "select": "api.selecting",
 }
 
+TYPE_CHECKING = False
 if TYPE_CHECKING:
     from reporter.api.collector import Collector
     from reporter.api.comparison import Comparison, compare
@@ -58,12 +58,15 @@ if TYPE_CHECKING:
     from reporter.api.fixing import fix
     from reporter.api.ranked import Ranking
     from reporter.api.selecting import select
+    from reporter.errors import InputError, LoggingError, OutputError, ReporterError
 else:
 
     def __getattr__(name: str) -> object:
         if name not in _HOMES:
             raise AttributeError(f"module 'reporter' has no attribute '{name}'")
-        return getattr(importlib.import_module(f"reporter.api.{_HOMES[name]}"), name)
+        from importlib import import_module
+
+        return getattr(import_module(f"reporter.{_HOMES[name]}"), name)
 
     def __dir__() -> list[str]:
         return sorted({*globals(), *_HOMES})

@@ -9,7 +9,7 @@ import click
 from reporter.cli.check import check
 from reporter.cli.compare import compare
 from reporter.cli.demo import demo
-from reporter.cli.exits import Commands, tidy_up_on_signals
+from reporter.cli.exits import Commands
 from reporter.cli.export import export
 from reporter.cli.fix import fix
 from reporter.cli.init import init
@@ -33,7 +33,6 @@ def main() -> None:
     """
     # The command talks to nothing but the user's own tracking server.
     os.environ.setdefault("MLFLOW_DISABLE_TELEMETRY", "true")
-    tidy_up_on_signals()
     # Imports make many objects and little garbage: looking for it costs half a second.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)

@@ -1,33 +1,19 @@
 """Turns failures into one message and an exit status."""
 
 import os
-import signal
 import sys
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from enum import IntEnum
 from pathlib import Path
 from typing import Any, TextIO
 
 import click
 
 from reporter.errors import LoggingError, ReporterError
-
-_TIDYING_SECONDS = 3
-
-
-class Exit(IntEnum):
-    DONE = 0
-    BAD_INPUT = 2
-    NOT_LOGGED = 3
-    GATE_FAILED = 4
-    INTERRUPTED = 130
-
-
-def printable(text: str) -> str:
-    """Names come from users' files, and a control character in one must not steer the terminal."""
-    return text.translate({code: "?" for code in (*range(32), *range(127, 160)) if code != ord("\n")})
+from reporter.plain_text import printable
+from reporter.process.memory_cap import MEMORY_CURE
+from reporter.process.signals import interrupting_on_signals
+from reporter.process.status import Exit
 
 
 @contextmanager
@@ -47,29 +33,14 @@ def complain(message: object) -> None:
         click.echo(f"{click.style('Error:', fg='red', bold=True)} {printable(str(message))}", err=True)
 
 
-def tidy_up_on_signals() -> None:
-    """A cancelled job and a closed terminal end as Ctrl-C does."""
-    ignore_until = 0.0
-
-    def interrupt(*_: object) -> None:
-        # Wrappers pass on a signal that we got too, and the second would interrupt the tidying.
-        nonlocal ignore_until
-        if time.monotonic() >= ignore_until:
-            ignore_until = time.monotonic() + _TIDYING_SECONDS
-            raise KeyboardInterrupt
-
-    for each in signal.Signals:
-        if each.name in ("SIGINT", "SIGTERM", "SIGHUP") and signal.getsignal(each) != signal.SIG_IGN:
-            signal.signal(each, interrupt)
-
-
 class Commands(click.Group):
     def list_commands(self, ctx: click.Context) -> list[str]:
         return list(self.commands)  # in the order that a newcomer needs them
 
     def invoke(self, ctx: click.Context) -> Any:
         try:
-            return super().invoke(ctx)
+            with interrupting_on_signals():
+                return super().invoke(ctx)
         except ReporterError as error:
             complain(error)
             ctx.exit(Exit.NOT_LOGGED if isinstance(error, LoggingError) else Exit.BAD_INPUT)
@@ -77,7 +48,7 @@ class Commands(click.Group):
             complain(f"{error.filename}: {error.strerror}." if error.filename else error)
             ctx.exit(Exit.BAD_INPUT)
         except MemoryError:
-            complain("The memory ran out. Allow more, set workers=1, or split the data set.")
+            complain(f"The memory ran out. {MEMORY_CURE}")
             ctx.exit(Exit.BAD_INPUT)
         except KeyboardInterrupt as stop:
             state = getattr(stop, "__notes__", ["No report is left half written."])

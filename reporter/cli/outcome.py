@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from reporter.api.pipeline import Finished
-from reporter.cli.exits import Exit, complain
+from reporter.cli.exits import complain
 from reporter.cli.terminal import say, say_item, shown
 from reporter.comparison.result import ComparisonResult
 from reporter.config.shell import command_line
 from reporter.errors import LoggingError
 from reporter.gates.rules import Gate, in_brief
+from reporter.process.status import Exit
 from reporter.report.results import Report
 from reporter.report.text.audit import inputs_sentence, intervals_sentence
 from reporter.report.text.diagnosis import (

@@ -10,8 +10,9 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TaskID, TextC
 from rich.table import Column, Table
 from rich.text import Text
 
-from reporter.cli.exits import printable, printing_to
+from reporter.cli.exits import printing_to
 from reporter.config.settings import Settings
+from reporter.plain_text import printable
 from reporter.workers import Workers
 
 _LINE = 100

@@ -42,6 +42,8 @@ def open_run(folder: Path, origin: str) -> Run:
             yield folder / name
         except InputError as error:
             raise InputError(f"{origin}: {error}") from None
+        except MemoryError:  # Arrow's is one of its own errors too
+            raise
         except (OSError, ValueError, LookupError, TypeError, pa.ArrowException) as error:
             cause = "is damaged" if (folder / name).is_file() else "is missing"
             raise InputError(f"{origin}: {name} {cause}. Write that report again.") from error

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from reporter.config.settings import MlflowSettings
 from reporter.config.shell import command_line
+from reporter.errors import LoggingError
 from reporter.report.overlays.paths import name_digest
 from reporter.report.overlays.showcase import SHOWCASE_INDEX, ValidationSet
 from reporter.store.locks import file_lock
@@ -50,6 +51,8 @@ def log_folder(folder: Path, settings: MlflowSettings, workers: Workers) -> Logg
         later = command_line("reporter", "log", str(folder))
         stop.add_note(f"The report is written. Send it later with: {later}")
         raise
+    except (MemoryError, ImportError) as error:  # under a memory cap, MLflow's libraries may not load
+        raise LoggingError(f"MLflow could not run: {str(error) or 'the memory ran out'}.") from None
 
 
 def _one_at_a_time(contents: Contents) -> AbstractContextManager[None]:

@@ -3,15 +3,14 @@
 import errno
 import json
 import os
-import signal
 import subprocess
 import sys
 from contextlib import suppress
 from pathlib import Path
 
+import pyarrow
 import pytest
 
-from reporter.cli.exits import tidy_up_on_signals
 from tests.helpers import invoke
 from tests.scenes import as_coco, random_dataset
 
@@ -100,11 +99,19 @@ def test_ctrl_c_while_logging_says_that_the_report_is_written(monkeypatch):
     assert "The report is written. Send it later with: reporter log" in result.stderr
 
 
-def test_a_signal_that_comes_twice_interrupts_once():
-    tidy_up_on_signals()
-    with pytest.raises(KeyboardInterrupt):
-        signal.raise_signal(signal.SIGTERM)
-    try:
-        signal.raise_signal(signal.SIGTERM)
-    except KeyboardInterrupt:
-        pytest.fail("the second signal would cut the tidying short")
+def test_too_little_memory_for_mlflow_costs_only_the_logging(monkeypatch):
+    def refuse(*arguments):
+        raise ImportError("failed to map segment from shared object")
+
+    monkeypatch.setattr("reporter.tracking.folder._log_contents", refuse)
+    result = invoke(*RUN, "mlflow.enabled=true")
+    assert (result.exit_code, "The report is written" in result.stderr) == (3, True)
+
+
+def test_too_little_memory_for_a_table_does_not_call_it_damaged(monkeypatch):
+    def refuse(*arguments):
+        raise pyarrow.ArrowMemoryError("malloc failed")
+
+    invoke(*RUN)
+    monkeypatch.setattr("reporter.store.open_run._open", refuse)
+    assert "memory ran out" in invoke(*RUN, "baseline=reports/model").stderr

@@ -1,0 +1,71 @@
+"""Under a memory cap, as from `ulimit -v` or a scheduler, a parent process tells how the work ended.
+
+Native libraries that are refused memory crash, abort or exit by themselves, and no handler of ours runs.
+"""
+
+import os
+import signal
+import sys
+from contextlib import suppress
+
+from reporter.process.signals import on_stop_signals
+from reporter.process.status import Exit
+
+MEMORY_CURE = "Allow more, set workers=1, or split the data set."
+# A cap counts what is reserved too: Arrow's own allocator takes a gigabyte, and OpenBLAS a buffer per core.
+_RESERVING_LESS = {"ARROW_DEFAULT_MEMORY_POOL": "system", "OPENBLAS_NUM_THREADS": "1"}
+_PR_SET_PDEATHSIG = 1
+
+
+def watch_if_capped() -> None:
+    """Returns in the process that is to do the work."""
+    if sys.platform != "linux":  # the others do not enforce these caps
+        return
+    import resource
+
+    caps = {resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)}
+    if not (caps := caps - {resource.RLIM_INFINITY}):
+        return
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # were it ignored, the child's status would be lost
+    if child := os.fork():
+        os._exit(_status_of(child, min(caps)))
+    sys.excepthook = lambda kind, error, _: print(f"{kind.__name__}: {_last_line(error)}", file=sys.stderr)
+    os.environ.update(_RESERVING_LESS | dict(os.environ))
+    _die_with_parent()
+
+
+def _status_of(child: int, cap: int) -> int:
+    passed_on = []
+
+    def pass_on(number: int, _: object) -> None:
+        passed_on.append(number)
+        with suppress(ProcessLookupError):
+            os.kill(child, number)
+
+    on_stop_signals(pass_on)
+    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    if status in set(Exit) - {Exit.INTERRUPTED}:  # OpenBLAS interrupts itself when it is refused a thread
+        return status
+    if passed_on:
+        return Exit.INTERRUPTED
+    ending = f" ({signal.strsignal(-status)})" if status < 0 else ""
+    with suppress(OSError):
+        print(
+            f"Error: The command failed{ending}, most likely as the memory ran out: "
+            f"it is capped at {cap // 2**20:,} MiB (see `ulimit -v` and `ulimit -d`). {MEMORY_CURE}",
+            file=sys.stderr,
+            flush=True,
+        )
+    return Exit.BAD_INPUT
+
+
+def _die_with_parent() -> None:
+    """SIGKILL cannot be passed on."""
+    import ctypes
+
+    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+
+
+def _last_line(error: BaseException) -> str:
+    """NumPy and others put a page of advice on installing before the cause."""
+    return str(error).strip().rpartition("\n")[2]

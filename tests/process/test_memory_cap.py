@@ -1,0 +1,47 @@
+"""The command under `ulimit -v`."""
+
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.scenes import as_coco, random_dataset
+
+pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="no other system enforces the cap")
+
+RUN = ["run", "data.ground_truth=truth.json", "data.predictions=model.json", "mlflow.enabled=false"]
+WATCHED = "import os, time; from reporter.process.memory_cap import watch_if_capped; watch_if_capped(); "
+PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
+
+
+def capped(megabytes, *arguments):
+    limits = f'ulimit -c 0; ulimit -v {megabytes * 1024}; exec "$@"'
+    return ["sh", "-c", limits, "sh", sys.executable, *arguments]
+
+
+@pytest.mark.parametrize(("megabytes", "status"), [(60, 2), (100, 2), (200, 2), (300, 2), (16_000, 4)])
+def test_too_little_memory_is_status_2_and_enough_leaves_the_gates_theirs(megabytes, status):
+    for name, content in zip(["truth.json", "model.json"], as_coco(random_dataset(1, images=5)), strict=True):
+        Path(name).write_text(json.dumps(content))
+    done = subprocess.run(capped(megabytes, "-m", "reporter", *RUN, "gates.overall.recall.min=1"), **PIPES)
+    assert (done.returncode, "Traceback" in done.stderr) == (status, False)
+    assert ("memory" in done.stderr) == (status == 2)
+
+
+@pytest.mark.parametrize("ending", ["os.abort()", "os._exit(1)", "os._exit(130)"])
+def test_a_library_that_ends_the_process_by_itself(ending):
+    done = subprocess.run(capped(500, "-c", WATCHED + ending), **PIPES)
+    assert (done.returncode, "capped at 500 MiB" in done.stderr) == (2, True)
+
+
+@pytest.mark.parametrize(("how", "status"), [("SIGTERM", 130), ("SIGKILL", -9)])
+def test_a_signal_reaches_the_work(how, status):
+    work = WATCHED + "time.sleep(0.3); print(flush=True); time.sleep(20); print('went on')"
+    with subprocess.Popen(capped(500, "-c", work), **PIPES) as process:
+        process.stdout.readline()
+        process.send_signal(getattr(signal, how))
+        assert process.stdout.read() == ""
+    assert process.returncode == status
