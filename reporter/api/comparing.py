@@ -11,7 +11,7 @@ from typing import Any
 
 from reporter.comparison.result import ComparisonResult
 from reporter.comparison.run import Run
-from reporter.config.load import is_run_id
+from reporter.config.paths import is_run_id
 from reporter.config.settings import Settings
 from reporter.data.dataset import Dataset
 from reporter.errors import InputError
@@ -49,10 +49,19 @@ def with_baseline_and_gates(report: Report, workers: Workers) -> Report:
         )
         gates, baseline = comparison.gates, baseline_summary(comparison.summary)
     else:
+        if settings.metric:
+            _refuse_unknown_metric(open_source(report, settings), settings.metric)
         doubts = reviewed(report.analysis.evaluation.dataset.doubts, settings.accept_doubts)
         gates = judge_gates(settings.gates, report.summary, None, doubts)
     summary = {**report.summary, "baseline": baseline, "gates": [asdict(gate) for gate in gates]}
     return replace(report, summary=summary, comparison=comparison, gates=gates)
+
+
+def _refuse_unknown_metric(run: Run, metric: str) -> None:
+    """It decides nothing for one run, but the same settings will be used to compare or rank."""
+    from reporter.comparison.bootstrap import Bootstrap
+
+    Bootstrap(run.dataset, run.conditions, run.subsets, metric)
 
 
 def as_reference(run: Run, others: Sequence[Run], settings: Settings) -> Run:

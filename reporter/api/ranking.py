@@ -17,7 +17,7 @@ from reporter.api.comparing import (
 from reporter.comparison.ranking.rank import rank_runs
 from reporter.comparison.ranking.result import RankingResult
 from reporter.comparison.run import Run
-from reporter.config.load import is_run_id
+from reporter.config.paths import is_run_id
 from reporter.config.settings import Settings
 from reporter.errors import InputError
 from reporter.gates.doubts import reviewed

@@ -7,7 +7,6 @@ from pathlib import Path
 from reporter.api.comparing import check_baseline, open_source, refuse_to_replace_a_run
 from reporter.api.pipeline import Finished, build_report, finish, refuse_to_replace_baseline, try_logging
 from reporter.api.ranking import rank_opened, ranking_folder
-from reporter.comparison.bootstrap import Bootstrap
 from reporter.comparison.ranking.result import RankingResult
 from reporter.config.naming import distinct_names
 from reporter.config.settings import Settings
@@ -70,9 +69,5 @@ def _diagnose_each(each_run: Sequence[Settings], workers: Workers) -> Iterator[F
     for place, (settings, dataset) in enumerate(zip(each_run, datasets, strict=True)):
         report = build_report(dataset, settings, workers, features[place], first)
         first = first or report.analysis
-        if not place:  # refuses an unknown metric now, and not after all the diagnoses
-            Bootstrap(
-                dataset, open_source(report, settings).conditions, report.analysis.subsets, settings.metric
-            )
         yield finish(report, workers)
         workers.progress("Diagnosing the runs", place + 1, len(each_run))

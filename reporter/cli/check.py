@@ -17,7 +17,7 @@ def check(arguments: tuple[str, ...]) -> None:
     """Read the inputs and print what was understood. Writes nothing.
 
     It shows the formats, the counts, how images and classes pair up, and every warning.
-    With gates or a baseline, it also refuses whatever `run` would refuse in them.
+    With gates, a metric or a baseline, it also refuses whatever `run` would refuse in them.
     """
     settings = settings_from(arguments)
 
@@ -31,7 +31,8 @@ def check(arguments: tuple[str, ...]) -> None:
     check_baseline(settings)
     with workers_with_bars(settings) as workers:
         dataset = read_dataset(settings.data, workers, settings.matching)
-        if settings.gates or settings.baseline:  # only a whole diagnosis tells which keys there are
+        # Only a whole diagnosis tells which keys there are.
+        if settings.gates or settings.baseline or settings.metric:
             warnings = all_warnings(build_report(dataset, settings, workers))
         else:
             warnings = list(evaluate_dataset(dataset, settings.matching, workers).warnings)

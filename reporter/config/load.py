@@ -1,34 +1,27 @@
 """Builds `Settings` from a file or a dict, with KEY=VALUE overrides on top."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from reporter.config.mistakes import in_words
+from reporter.config.paths import SeveralRuns, anchored
 from reporter.config.secrets import without_secrets
 from reporter.config.settings import Bounds, ClassSettings, GateSettings, Settings
-from reporter.config.several import prediction_paths
 from reporter.config.yaml_text import parse_yaml, read_yaml
 from reporter.errors import InputError, require_text
 
 Tree = dict[str, Any]
 
-_DATA_PATHS = ("ground_truth", "predictions", "images", "train", "metadata", "classes", "prediction_classes")
-_PATH_KEYS = ("output", "baseline", "data.embeddings", *(f"data.{key}" for key in _DATA_PATHS))
 # Under these keys come the user's own names, which may hold dots.
 _NAMED_ENTRIES: dict[str, type[BaseModel] | None] = {
     "matching.per_class": ClassSettings,
     "gates": GateSettings,
     "mlflow.tags": None,
 }
-
-
-def is_run_id(text: str) -> bool:
-    """Azure ML writes its ids with a UUID's dashes."""
-    return re.fullmatch(r"[0-9a-f]{32}|[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}", text) is not None
 
 
 def load_settings(
@@ -51,7 +44,7 @@ def load_runs(
 ) -> list[Settings]:
     """As `load_settings`, for each of the predictions that a list or a glob names."""
     if source is None or isinstance(source, Mapping):
-        origin, tree = "", _anchored(_merged({}, source or {}), Path.cwd())
+        origin, tree = "", anchored(_merged({}, source or {}), Path.cwd())
     else:
         path = Path(source)
         origin = f"{path}: "
@@ -62,12 +55,12 @@ def load_runs(
             )
         if "names" in content or "nc" in content:
             raise InputError(f"{origin}this describes a data set. Give it as data.ground_truth={path}.")
-        tree = _anchored(content, path.parent)
+        tree = anchored(content, path.parent)
     for override in overrides:
-        tree = _merged(tree, _anchored(_override_tree(override), Path.cwd()))
+        tree = _merged(tree, anchored(_override_tree(override), Path.cwd()))
     data = tree.get("data")
     predictions = data.get("predictions") if isinstance(data, dict) else None
-    if not (predictions and isinstance(predictions, list)):
+    if not isinstance(predictions, SeveralRuns):
         return [_validated(tree, origin)]
     return [_validated(_merged(tree, {"data": {"predictions": path}}), origin) for path in predictions]
 
@@ -77,7 +70,7 @@ def _validated(tree: Tree, origin: str) -> Settings:
     try:
         return Settings.model_validate(tree)
     except ValidationError as error:
-        raise InputError(origin + _explain(error)) from None
+        raise InputError(origin + in_words(error)) from None
 
 
 def _texts(tree: Tree) -> Iterator[str]:
@@ -124,42 +117,3 @@ def _key_parts(key: str) -> list[str]:
             ends_in_setting = name and entry and last in entry.model_fields
             return [*parent.split("."), *([name, last] if ends_in_setting else [rest])]
     return key.split(".")
-
-
-def _anchored(tree: Tree, folder: Path) -> Tree:
-    """Makes the paths in the tree absolute, from `folder`, in place."""
-    for key in _PATH_KEYS:
-        section, _, name = key.rpartition(".")
-        holder = tree.get(section) if section else tree
-        if not isinstance(holder, dict):
-            continue
-        value = holder.get(name)
-        if key == "data.embeddings" and _names_a_model(value, folder):
-            continue
-        if key == "data.predictions" and value is not None:
-            holder[name] = prediction_paths(value, folder)
-        elif isinstance(value, str | os.PathLike) and not (key == "baseline" and is_run_id(str(value))):
-            holder[name] = str((folder / os.path.expanduser(value)).resolve())  # noqa: PTH111
-    return tree
-
-
-def _names_a_model(value: object, folder: Path) -> bool:
-    """On the Hugging Face hub, as opposed to a file or folder here."""
-    if not isinstance(value, str) or value.lower().endswith(".parquet"):
-        return False
-    return re.fullmatch(r"\w[\w.-]*(/[\w.-]+)?", value) is not None and not (folder / value).exists()
-
-
-def _explain(error: ValidationError) -> str:
-    problems: dict[str, str] = {}
-    for problem in error.errors():
-        # Pydantic puts the branch of a union that it tried, such as `dict[int,str]`, in the location.
-        key = ".".join(str(part) for part in problem["loc"] if "[" not in str(part))
-        message = problem["msg"].removeprefix("Value error, ").rstrip(".")
-        if problem["type"] in ("model_type", "dict_type"):
-            message = "`key: value` entries belong here"
-        given = problem["input"]
-        value = "" if isinstance(given, dict) else f" is '{without_secrets(str(given))}'"
-        sentence = message if message.endswith("?") else f"{message}."
-        problems.setdefault(key, f"{key}{value}: {sentence}" if key else sentence)
-    return "\n".join(problems.values())

@@ -12,6 +12,9 @@ from pydantic import (
     Discriminator,
     Field,
     Tag,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
     model_validator,
 )
 
@@ -44,11 +47,19 @@ def _confidence(value: Any) -> float | str:
     return number
 
 
-def _names(value: Any) -> Any:
+def _names(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
     """Names by id as a mapping, which is how models hold them, or a list."""
-    if isinstance(value, list | tuple):
-        return dict(enumerate(value))
-    return value
+    try:
+        return validate(dict(enumerate(value)) if isinstance(value, list | tuple) else value)
+    except ValidationError:
+        raise ValueError("give a file, a list such as [cat, dog], or names by id such as {1: cat}") from None
+
+
+def _size(value: Any, validate: ValidatorFunctionWrapHandler) -> Any:
+    try:
+        return validate(value)
+    except ValidationError:
+        raise ValueError("give the width and height in whole pixels, such as [640, 480]") from None
 
 
 def _prefix(value: str) -> str:
@@ -82,7 +93,7 @@ def _lower(value: Any) -> Any:
 
 Iou = Annotated[float, BeforeValidator(_iou)]
 Confidence = Annotated[float | Literal["best_f1"], BeforeValidator(_confidence)]
-Names = Annotated[dict[int, str] | Path, BeforeValidator(_names)]
+Names = Annotated[dict[int, str] | Path, WrapValidator(_names)]
 Share = Annotated[float, Field(gt=0, le=1)]
 Positive = Annotated[int, Field(gt=0)]
 Protocol = Literal["coco", "voc", "dota"]
@@ -113,7 +124,7 @@ class DataSettings(Section):
     prediction_classes: Names | None = None
     ground_truth_columns: str | None = None
     prediction_columns: str | None = None
-    image_size: tuple[Positive, Positive] | None = None
+    image_size: Annotated[tuple[Positive, Positive], WrapValidator(_size)] | None = None
     metadata: Path | None = None
     embeddings: str | None = None
     voc_origin: Annotated[int, Field(ge=0, le=1)] | None = None

@@ -107,7 +107,7 @@ def test_a_server_that_is_down_costs_only_the_logging_and_a_gate_outranks_it(min
 
 
 def test_names_cannot_steer_the_terminal():
-    assert run("name=x[red]a\x1b[2Jb").stdout.startswith("x[red]a?[2Jb: 40 images")
+    assert run("name=x[red]a\x1b[2Jb").stdout.startswith(r"x[red]a\x1b[2Jb: 40 images")
 
 
 @pytest.mark.parametrize("how", ["SIGINT", "SIGTERM", "SIGKILL"])
@@ -141,3 +141,11 @@ def test_help_imports_nothing_heavy():
     )
     assert b"compare" in done.stdout
     assert [name for name in (b" numpy", b" pydantic", b" mlflow") if name in done.stderr] == []
+
+
+@pytest.mark.parametrize("command", ["run", "check"])
+def test_an_unknown_metric_is_refused_on_one_run_too(command):
+    result = invoke(command, *INPUTS, "mlflow.enabled=false", "metric=recal")
+    assert (result.exit_code, "Did you mean 'recall'" in result.stderr) == (2, True)
+    assert not Path("reports").exists()
+    assert invoke(command, *INPUTS, "mlflow.enabled=false", "metric=recall").exit_code == 0

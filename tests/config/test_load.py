@@ -1,10 +1,12 @@
+import re
 from pathlib import Path
 
 import pytest
 
 from reporter.config.dump import settings_yaml
-from reporter.config.load import load_settings
+from reporter.config.load import load_runs, load_settings
 from reporter.config.naming import run_name
+from reporter.config.settings import setting_keys
 from reporter.errors import InputError
 
 
@@ -52,6 +54,10 @@ def test_overrides_reach_names_with_dots_and_keep_their_neighbours():
         ("gates.overall.recall={}", "needs one of min"),
         ("mlflow.prefix=../up", "starts file names"),
         ("matching=0.5", "entries belong here"),
+        ("data.images=[a, b]", r"data.images is '\[a, b\]': give one path"),
+        ("data.predictions=[a, null]", r"is '\[a, null\]': give one path"),
+        ("data.image_size=[640]", "width and height"),
+        ("workers=0", "workers is '0': give a number above 0"),
         ("matching.iou", "not KEY=VALUE"),
     ],
 )
@@ -107,3 +113,22 @@ def test_the_default_name_tells_runs_apart(path, name):
 )
 def test_the_written_uri_loses_its_password_and_nothing_else(uri, written):
     assert f"tracking_uri: {written}\n" in settings_yaml(load_settings({"mlflow": {"tracking_uri": uri}}))
+
+
+@pytest.mark.parametrize("key", [*setting_keys(), "matching.per_class.a", "gates.a.min", "subsets.a.b"])
+def test_a_value_of_the_wrong_type_is_refused_in_the_users_words(key):
+    refusals = []
+    for value in ("[a, b]", "[[a]]", "[a, null]", "[]", "{a: [b]}", "a", "-1", "1.5", "nan", "''", r'"\0"'):
+        try:
+            load_runs(None, [f"{key}={value}"])
+        except InputError as error:
+            refusals.append(str(error))
+    assert refusals
+    for message in refusals:
+        assert message.startswith(key)
+        assert not re.search(r"Input|Field|validation|<class|pathlib|(?i:string|tuple|dictionary)", message)
+
+
+def test_a_loop_of_links_is_left_for_its_reader_to_refuse():
+    Path("loop").symlink_to("loop")
+    assert load_settings(None, ["data.ground_truth=loop"]).data.ground_truth.name == "loop"

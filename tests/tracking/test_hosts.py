@@ -5,7 +5,7 @@ import uuid
 
 import pytest
 
-from reporter.config.load import is_run_id
+from reporter.config.paths import is_run_id
 from reporter.config.settings import MlflowSettings
 from reporter.errors import LoggingError
 from reporter.tracking import connection
