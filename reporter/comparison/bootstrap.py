@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
@@ -9,20 +10,21 @@ from reporter.arrays import Floats, Ints
 from reporter.comparison.change import Change
 from reporter.comparison.evaluated_run import EvaluatedRun, explained
 from reporter.comparison.groups import ObjectGroup, explaining_groups, members, slice_groups
-from reporter.comparison.intervals import interval, standing_out
+from reporter.comparison.intervals import bias, interval, sample_changes, standing_out
 from reporter.comparison.metric import Metric, Row, find_metric
-from reporter.comparison.weighted import NAMES, Numbers, WeightedRun
+from reporter.comparison.weighted import NAMES, TALLIES, Numbers, WeightedRun
 from reporter.data.dataset import Dataset
 from reporter.explain.conditions.condition import Condition
 from reporter.explain.errors import ErrorType
 from reporter.explain.finding import quoted
 from reporter.explain.subsets import Subset, evaluate_subset
 from reporter.explain.words import errors_in_words
+from reporter.measure.counts import Counts
 from reporter.measure.narrowed import narrowed
 from reporter.measure.resamples import RESAMPLES, draw_weights, units_of
 from reporter.workers import Workers
 
-_ROUNDING = 1e-6  # resampled numbers are single precision: a smaller change is none
+_CLASS_MEANS = ("map", "map50", "map50_95")
 
 Metrics = Mapping[str, Change]
 
@@ -32,11 +34,19 @@ class Resampled:
     """All that the bootstrap keeps of a run, which is little enough to keep for many."""
 
     measured: Numbers
-    samples: Numbers
-    """Only of the rows that have enough images for an interval."""
+    stored_samples: Numbers
     ap_gains: Floats
     predicted_on: Ints
     """Per class: on how many independent units it is predicted, at any confidence."""
+
+    def samples(self, key: tuple[str, str]) -> Floats:
+        """Only of the rows that have enough images for an interval."""
+        if key in self.stored_samples:
+            return self.stored_samples[key]
+        section, name = key
+        tallies: list[Any] = [self.stored_samples[section, tally] for tally in TALLIES]
+        ratios: Floats = getattr(Counts(*tallies), name)
+        return ratios
 
 
 @dataclass(frozen=True)
@@ -121,16 +131,23 @@ class Bootstrap:
         ]
         coco = self.metric.name if self.metric.section == "coco" else None
         weighted = WeightedRun(run, self._units, list(self._slices.values()), self._causes, parts, coco)
-        measured, done = weighted.as_measured(), 0
-        kept = {key: np.flatnonzero(self.support[key[0]]) for key in measured}
-        samples: Numbers = {key: np.empty((len(rows), RESAMPLES), np.float32) for key, rows in kept.items()}
-        for batch in workers.map(weighted, draw_weights(self._units)):
-            columns = slice(done, done := done + batch["overall", "tp"].shape[1])
-            for key, rows in kept.items():
-                samples[key][:, columns] = batch[key][rows]
+        kept = {section: np.flatnonzero(units) for section, units in self.support.items()}
+
+        def score(weights: Floats) -> Numbers:
+            return {key: values[kept[key[0]]].astype(np.float32) for key, values in weighted(weights).items()}
+
+        samples: Numbers = {}
+        done = 0
+        for batch in workers.map(score, draw_weights(self._units)):
+            samples = samples or {
+                key: np.empty((len(rows), RESAMPLES), np.float32) for key, rows in batch.items()
+            }
+            start, done = done, done + batch["overall", "tp"].shape[1]
+            for key, values in batch.items():
+                samples[key][:, start:done] = values
         predictions, classes = run.evaluation.dataset.predictions, len(self.class_images)
         predicted_on = np.diff(self._units.counter(predictions.label, predictions.image, classes).indptr)
-        return Resampled(measured, samples, run.ap_gains, predicted_on)
+        return Resampled(weighted.as_measured(), samples, run.ap_gains, predicted_on)
 
     def changes(self, old: Resampled, new: Resampled) -> Changes:
         rows = {section: self._section(section, old, new) for section in self.support}
@@ -159,7 +176,7 @@ class Bootstrap:
         """The metric's value, and its samples, which are NaN if it has too few images."""
         metric, units = self.metric, self.support[self.metric.section]
         key, place = (metric.section, metric.name), np.count_nonzero(units[: metric.index])
-        samples = run.samples[key][place] if units[metric.index] else np.full(RESAMPLES, np.nan)
+        samples = run.samples(key)[place] if units[metric.index] else np.full(RESAMPLES, np.nan)
         return float(run.measured[key][metric.index, 0]), samples
 
     def deciding_part(self, run: EvaluatedRun) -> EvaluatedRun:
@@ -176,7 +193,7 @@ class Bootstrap:
         """For each section and metric, `intervals.standing_out` of its rows, with all of them allowed for."""
         units = np.concatenate([self.support[section] for section, _ in keys])
         change = np.concatenate([new.measured[key][:, 0] - old.measured[key][:, 0] for key in keys])
-        deltas = np.vstack([sample_changes(old.samples[key], new.samples[key]) for key in keys])
+        deltas = np.vstack([sample_changes(old.samples(key), new.samples(key)) for key in keys])
         scores, kept = np.zeros(len(units)), units > 0
         scores[kept] = standing_out(change[kept], deltas, units[kept], level)
         return np.split(scores, np.cumsum([len(self.support[section]) for section, _ in keys])[:-1])
@@ -184,11 +201,16 @@ class Bootstrap:
     def _section(self, section: str, old: Resampled, new: Resampled) -> list[dict[str, Change]]:
         units = self.support[section]
         rows: list[dict[str, Change]] = [{} for _ in units]
+        kept = units > 0
         for key in [key for key in old.measured if key[0] == section]:
+            deltas = sample_changes(old.samples(key), new.samples(key))
             ends = np.full((2, len(units)), np.nan)
-            ends[:, units > 0] = interval(
-                sample_changes(old.samples[key], new.samples[key]), units[units > 0]
-            )
+            ends[:, kept] = interval(deltas, units[kept])
+            if section == "coco" or key[1] in _CLASS_MEANS:
+                measured = (new.measured[key] - old.measured[key])[kept, 0]
+                # It also spans where it would lie if centred, so that the bias alone decides nothing.
+                shift = -bias(deltas, measured)
+                ends[:, kept] += [np.minimum(shift, 0), np.maximum(shift, 0)]
             columns = np.column_stack([old.measured[key], new.measured[key], *ends])
             for row, values in zip(rows, columns.tolist(), strict=True):
                 row[key[1]] = Change(*values)
@@ -221,12 +243,6 @@ class Bootstrap:
         images = self._objects.image[subset.objects & self._objects.counted]
         images = images if len(images) else np.flatnonzero(subset.images)
         return int(self._units.support(np.zeros_like(images), images, 1)[1][0])
-
-
-def sample_changes(old: Floats, new: Floats) -> Floats:
-    deltas = new - old
-    deltas[np.abs(deltas) < _ROUNDING] = 0
-    return deltas
 
 
 def overall_changes(baseline: EvaluatedRun, candidate: EvaluatedRun, workers: Workers) -> Metrics:

@@ -9,6 +9,27 @@ from scipy.special import ndtr, ndtri, stdtr, stdtrit
 from reporter.arrays import Floats, Ints, ratio
 
 LEVEL = 0.95
+_ROUNDING = 1e-6  # resampled numbers are single precision: a smaller change is none
+
+
+def sample_changes(old: Floats, new: Floats) -> Floats:
+    deltas = new - old
+    deltas[np.abs(deltas) < _ROUNDING] = 0
+    return deltas
+
+
+def bias(samples: Floats, measured: Floats) -> Floats:
+    """How far each row's resamples lie above what was measured, on average.
+
+    A resample that has a rare class's object often lacks its false alarm, but never its miss. So in a mean
+    over many rare classes, false alarms cost less than they really do.
+    """
+    return sample_changes(measured, defined_mean(samples, axis=1))
+
+
+def defined_mean(values: Floats, axis: int) -> Floats:
+    is_defined = ~np.isnan(values)
+    return ratio(values.sum(axis, float, where=is_defined), np.count_nonzero(is_defined, axis))
 
 
 def interval(samples: Floats, units: Ints) -> tuple[Floats, Floats]:
@@ -32,11 +53,13 @@ def standing_out(change: Floats, samples: Floats, units: Ints, level: float = LE
     It must exceed what the largest of all rows' deviations stays under in `level` of the resamples.
     """
     score, rows = np.zeros(len(change)), np.flatnonzero((units > 0) & ~np.isnan(change))
-    deviation = samples[rows] - change[rows, None]
+    squares = samples[rows]  # of the deviations; changed in place, as there may be thousands of rows
+    squares -= change[rows, None]
+    squares **= 2
     # Each row's standard error, over the resamples in which it is defined.
-    error = np.sqrt(ratio(np.nansum(deviation**2, axis=1), (~np.isnan(deviation)).sum(axis=1)))
-    error = np.maximum(np.nan_to_num(error, nan=np.inf), 1e-6)
-    largest = np.nan_to_num(np.abs(deviation) / error[:, None]).max(axis=0, initial=0)
+    error = np.maximum(np.nan_to_num(np.sqrt(defined_mean(squares, axis=1)), nan=np.inf), 1e-6)
+    squares /= error[:, None] ** 2
+    largest = np.sqrt(np.fmax.reduce(squares, axis=0, initial=0))
     size, count = np.abs(change[rows]) / error, units[rows]
     # A standard error from few units is itself uncertain: take the normal score that is as rare as Student's.
     as_normal = -ndtri(stdtr(count - 1, -size * np.sqrt((count - 1) / count)))

@@ -4,8 +4,8 @@ import numpy as np
 
 from reporter.arrays import Floats, Ints, count_up, is_run_start
 
-_DEPTHS = (2, 3, 4, 8)
-_COLUMN_COST = 2  # in cells: what is carried from column to column goes one element at a time
+_DEPTHS = (2, 3, 4, 6, 8)
+_CARRY_COST = 3  # in cells: what is carried from column to column goes one element at a time
 
 
 class SegmentedScan:
@@ -16,14 +16,15 @@ class SegmentedScan:
     """
 
     def __init__(self, ranks: Ints, label: Ints) -> None:
-        self.classes, start, count = np.unique(label, return_index=True, return_counts=True)
-        self.depth = min(_DEPTHS, key=lambda depth: (-(-count // depth)).sum() * (depth + _COLUMN_COST))
-        """Short columns waste less on thousands of rare classes."""
+        classes, start, count = np.unique(label, return_index=True, return_counts=True)
+        self.depth = min(_DEPTHS, key=lambda depth: _cost(count, depth))
         columns = -(-count // self.depth)
-        self.label = np.repeat(self.classes, columns)
+        self.label = np.repeat(classes, columns)
         """Per column."""
         self.first = np.flatnonzero(is_run_start(self.label))
         """Each class's first column."""
+        self._later = np.flatnonzero(~is_run_start(self.label))
+        """The other columns. Of thousands of rare classes, most have none."""
         cells = columns * self.depth
         # Each cell's place among its class's ranks.
         place = np.minimum(count_up(cells), np.repeat(count - 1, cells))
@@ -45,9 +46,13 @@ class SegmentedScan:
         for row in range(1, self.depth):
             values[row] += values[row - 1]
         # What the earlier columns add: first of all classes, then without those before the column's own.
-        carried = np.cumsum(values[-1], axis=0, dtype=np.int64) - values[-1]
-        carried -= np.repeat(carried[self.first], np.diff(self.first, append=len(self.label)), axis=0)
-        values += carried.astype(values.dtype)
+        ends = values[-1, self._later - 1].astype(np.int32)
+        sums = np.cumsum(ends, axis=0, dtype=np.int32)
+        starts = np.flatnonzero(is_run_start(self.label[self._later]))
+        sums -= np.repeat(sums[starts] - ends[starts], np.diff(starts, append=len(sums)), axis=0)
+        carried = np.zeros_like(values[0])
+        carried[self._later] = sums
+        values += carried
         return values
 
     def maximum_ahead(self, values: Floats) -> Floats:
@@ -55,8 +60,15 @@ class SegmentedScan:
         for row in range(self.depth - 1, 0, -1):
             np.maximum(values[row - 1], values[row], out=values[row - 1])
         # Earlier classes are raised above all later ones, so that no maximum passes from class to class.
-        lift = (self.label.max(initial=0) - self.label[:, None]) * 2.0
-        # Per column but the last, the maximum of all that follow it.
-        later = np.maximum.accumulate((values[0] + lift)[::-1], axis=0)[-2::-1] - lift[:-1]
-        np.maximum(values[:, :-1], later.astype(values.dtype), out=values[:, :-1])
+        backwards = self._later[::-1]
+        lift = (self.label.max(initial=0) - self.label[backwards, None]) * 2.0
+        carried = np.zeros_like(values[0])
+        carried[backwards - 1] = np.maximum.accumulate(values[0, backwards] + lift, axis=0) - lift
+        np.maximum(values, carried, out=values)
         return values
+
+
+def _cost(count: Ints, depth: int) -> int:
+    """Long columns waste cells on rare classes, and short ones have more to carry."""
+    columns = int((-(-count // depth)).sum())
+    return columns * (depth + 1) + (columns - len(count)) * _CARRY_COST

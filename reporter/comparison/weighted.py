@@ -8,6 +8,7 @@ import numpy as np
 from reporter.arrays import Bools, Floats, ratio
 from reporter.comparison.evaluated_run import EvaluatedRun
 from reporter.comparison.groups import ObjectGroup, members
+from reporter.comparison.intervals import defined_mean
 from reporter.comparison.weighted_ap import WeightedAp
 from reporter.comparison.weighted_coco import WeightedCoco
 from reporter.data.dataset import Dataset
@@ -19,7 +20,8 @@ from reporter.measure.resamples import Units
 Numbers = dict[tuple[str, str], Floats]
 """By section and metric, of shape (the section's rows, resamples)."""
 
-_COUNTS = ("tp", "fp", "fn", "precision", "recall", "f1")
+TALLIES = ("tp", "fp", "fn")
+_COUNTS = (*TALLIES, "precision", "recall", "f1")
 _HEADLINE = (*_COUNTS, "fp_per_image", "fn_per_image", "map", "map50", "map50_95")
 NAMES = {
     "overall": (*_HEADLINE, "best_f1"),
@@ -115,19 +117,21 @@ class _Headline:
         pooled = by_class.pooled()[None]
         if is_measured:
             ap, by_iou = self._evaluation.ap[:, None], self._evaluation.ap_by_iou[..., None]
+            columns = ap, by_iou[0], by_iou.mean(axis=0)
         elif self._ap:
-            ap, by_iou = self._ap(weights, by_class.objects.astype(float, copy=False))
+            columns = self._ap(weights, by_class.objects.astype(weights.dtype))
         else:
-            ap = np.full(by_class.tp.shape, np.nan)
-            by_iou = ap[None]
-        aps = {"ap": ap, "ap50": by_iou[0], "ap50_95": by_iou.mean(axis=0)}
+            undefined = np.full(by_class.tp.shape, np.nan)
+            columns = undefined, undefined, undefined
+        aps = dict(zip(("ap", "ap50", "ap50_95"), columns, strict=True))
         overall = {
             **{key: getattr(pooled, key) for key in _COUNTS},
             "fp_per_image": ratio(pooled.fp, images),
             "fn_per_image": ratio(pooled.fn, images),
             **{f"m{key}": _class_mean(values) for key, values in aps.items()},
         }
-        return overall, {key: getattr(by_class, key) for key in _COUNTS} | aps
+        # A class's resampled ratios follow from its counts, and thousands of classes' take too much room.
+        return overall, {key: getattr(by_class, key) for key in (_COUNTS if is_measured else TALLIES)} | aps
 
 
 def _count_counters(dataset: Dataset, outcomes: Outcomes, units: Units) -> list[Any]:
@@ -147,4 +151,4 @@ def _weigh(counters: Sequence[Any], weights: Floats) -> list[Any]:
 
 
 def _class_mean(values: Floats) -> Floats:
-    return ratio(np.nansum(values, axis=0), (~np.isnan(values)).sum(axis=0))[None]
+    return defined_mean(values, axis=0)[None]

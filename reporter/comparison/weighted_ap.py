@@ -7,7 +7,7 @@ true positives and of all predictions up to each peak, and the rest is measure/p
 import numpy as np
 from scipy.sparse import csr_array
 
-from reporter.arrays import Floats, Ints, is_run_start, ratio
+from reporter.arrays import Floats, Ints, is_run_start
 from reporter.comparison.segmented_scan import SegmentedScan
 from reporter.match.criteria import OWN_CRITERION
 from reporter.match.protocols import PROTOCOLS
@@ -17,12 +17,12 @@ from reporter.measure.resamples import Units
 
 
 class WeightedAp:
-    def __init__(self, evaluation: Evaluation, units: Units) -> None:
+    def __init__(self, evaluation: Evaluation, units: Units, steps: slice = slice(None)) -> None:
+        """`steps` picks the IoU steps that are averaged."""
         matching, ranks = evaluation.matching, _Ranks(evaluation, units)
-        steps = criterion_curves(
-            matching, matching.step_criteria, evaluation.curves.objects, ranks.counts_as_fp
-        )
-        curves = dict(zip(matching.step_criteria, steps, strict=True))
+        chosen = matching.step_criteria[steps]
+        of_steps = criterion_curves(matching, chosen, evaluation.curves.objects, ranks.counts_as_fp)
+        curves = dict(zip(chosen, of_steps, strict=True))
         self._steps, self._own = len(curves), 0
         if (matching.iou != 0.5).any():  # else the own criterion is the first step
             curves[OWN_CRITERION], self._own = evaluation.curves, self._steps
@@ -30,22 +30,26 @@ class WeightedAp:
         peaks = np.unique(np.concatenate([criterion.peaks for criterion in self._criteria]))
         self._possible_fp = _RunningWeight(ranks, np.flatnonzero(ranks.counts_as_fp), peaks)
         self._rows = [self._possible_fp.rows(criterion.hits.scan.ranks) for criterion in self._criteria]
+        self._levels = PROTOCOLS[matching.protocol].recall_levels
 
-    def __call__(self, weights: Floats, objects: Floats) -> tuple[Floats, Floats]:
-        """AP at each class's own IoU, and at each IoU step, given `objects` per class and resample."""
+    def __call__(self, weights: Floats, objects: Floats) -> tuple[Floats, Floats, Floats]:
+        """AP at each class's own IoU, at the first step and over the steps, given `objects` per class."""
         possible_fp = self._possible_fp(weights).reshape(-1, weights.shape[1])
-        ap = [
-            criterion.average_precision(weights, possible_fp.take(rows, axis=0), objects)
+        divisor = np.maximum(objects, 1).astype(weights.dtype)
+        areas = [
+            criterion.area(weights, possible_fp.take(rows, axis=0), divisor)
             for criterion, rows in zip(self._criteria, self._rows, strict=True)
         ]
-        return ap[self._own], np.array(ap[: self._steps])
+        over_steps = sum(areas[: self._steps]) / self._steps
+        whole = np.where(objects > 0, divisor if self._levels is None else len(self._levels), np.nan)
+        return areas[self._own] / whole, areas[0] / whole, over_steps / whole
 
 
 class _Ranks:
     """What is known of the predictions, by rank."""
 
     def __init__(self, evaluation: Evaluation, units: Units) -> None:
-        self.matching, self.units = evaluation.matching, units
+        self.matching, self.units, self.classes = evaluation.matching, units, len(evaluation.dataset.classes)
         order, predictions = self.matching.ranking.order, evaluation.dataset.predictions
         self.image, self.label = predictions.image[order], predictions.label[order]
         self.counts_as_fp = ~self.matching.unchecked[order]
@@ -75,7 +79,7 @@ class _RunningWeight:
 
 
 class _Criterion:
-    """The AP at one IoU threshold."""
+    """The precision-recall curves at one IoU threshold."""
 
     def __init__(self, ranks: _Ranks, criterion: int, curves: Curves) -> None:
         matches, self._levels = ranks.matching.matches, PROTOCOLS[ranks.matching.protocol].recall_levels
@@ -85,44 +89,48 @@ class _Criterion:
         # A peak is the last true positive before the next false alarm, or the last of its class.
         self.peaks = hits[np.roll(is_run_start(false_alarms) | is_run_start(curves.label), -1)]
         self.hits = _RunningWeight(ranks, hits, self.peaks)
+        scan = self.hits.scan
 
         # All criteria share the running weight of the predictions that count as FP if unmatched. Here an
         # ignored one must be taken off it, and a true positive that is not among them added.
         ignored = matches.ignored >> criterion & 1
         correction = hit - (hit | ignored) * ranks.counts_as_fp[matches.rank]
         rows = np.flatnonzero(correction)
-        at = np.union1d(matches.rank[rows], self.hits.scan.ranks[0, self.hits.scan.first])
-        self._correction = _RunningWeight(ranks, matches.rank[rows], at, correction[rows])
-        self._correction_rows = self._correction.rows(self.hits.scan.ranks)
-        first, columns = self.hits.scan.first, len(self.hits.scan.label)
+        self._correction = None
+        if len(rows):
+            at = np.union1d(matches.rank[rows], scan.ranks[0, scan.first])
+            self._correction = _RunningWeight(ranks, matches.rank[rows], at, correction[rows])
+            self._correction_rows = self._correction.rows(scan.ranks)
+        columns = np.arange(len(scan.label))
         self._by_class = csr_array(
-            (np.ones(columns), np.arange(columns), np.append(first, columns)), (len(first), columns)
+            (np.ones(len(columns), np.float32), (scan.label, columns)), (ranks.classes, len(columns))
         )
 
-    def average_precision(self, weights: Floats, counted: Floats, objects: Floats) -> Floats:
-        """`counted` is the shared running weight at each peak, and gets overwritten."""
+    def area(self, weights: Floats, counted: Floats, objects: Floats) -> Floats:
+        """Under each class's curve, with recall in the protocol's levels if it has any, else in objects.
+
+        `counted` is the shared running weight at each peak, and gets overwritten.
+        """
         scan, hits = self.hits.scan, self.hits(weights)
-        counted += self._correction(weights).reshape(-1, weights.shape[1]).take(self._correction_rows, axis=0)
+        if self._correction:
+            counted += self._correction(weights).reshape(-1, weights.shape[1])[self._correction_rows]
         precision = np.divide(hits, np.maximum(counted, 1, out=counted), out=counted)
         envelope = scan.maximum_ahead(precision)
-        # Recall as a fraction: of the protocol's recall levels if it has any, else of the objects.
-        reached, whole = hits, objects
-        if self._levels is not None:
-            reached = _levels_reached(hits, np.maximum(objects[scan.label], 1), self._levels)
-            whole = len(self._levels) * np.sign(objects)
-        # The area under the curve: each step in recall times the best precision from there on.
-        gained = np.diff(reached, axis=0, prepend=scan.before(reached[-1])[None])
-        gained *= envelope
-        area = np.zeros(objects.shape)
-        area[scan.classes] = self._by_class @ gained.sum(axis=0)
-        return ratio(area, whole)
+        reached = hits if self._levels is None else _levels_reached(hits, objects[scan.label], self._levels)
+        # Each step in recall times the best precision from there on.
+        area = (reached[0] - scan.before(reached[-1])) * envelope[0]
+        for row in range(1, scan.depth):
+            area += (reached[row] - reached[row - 1]) * envelope[row]
+        by_class: Floats = self._by_class @ area
+        return by_class
 
 
 def _levels_reached(hits: Floats, objects: Floats, levels: Floats) -> Floats:
-    """With few objects to a class, each answer recurs often enough to be looked up."""
-    side = int(objects.max(initial=0)) + 1
-    if side**2 > hits.size / 4:
-        return levels_reached(hits / objects, levels).astype(hits.dtype)
-    counts = np.arange(side)
-    table = levels_reached((counts / counts[:, None].clip(1)).clip(max=1), levels).astype(hits.dtype)
-    return table.ravel().take(hits.astype(np.int32) + (objects * side).astype(np.int32))
+    """A recall lies on a level or between two, and each of those answers is looked up. Overwrites `hits`."""
+    gaps = len(levels) - 1
+    table = levels_reached(np.arange(2 * gaps + 1) / (2 * gaps), levels).astype(hits.dtype)
+    hits *= gaps
+    hits /= objects
+    half_gaps = np.floor(hits)
+    half_gaps += np.ceil(hits, out=hits)
+    return table.take(half_gaps.astype(np.intp), out=hits, mode="clip")

@@ -37,7 +37,8 @@ class WeightedCoco:
             unchecked=matching.unchecked | ~may_be_false,
         )
         is_ap = number.kind == "precision"
-        self._ap = WeightedAp(replace(evaluation, matching=as_coco), units) if is_ap else None
+        steps = slice(self._steps[0], self._steps[-1] + 1)
+        self._ap = WeightedAp(replace(evaluation, matching=as_coco), units, steps) if is_ap else None
         passed = np.bitwise_count(hits & (1 << self._steps).sum())
         image = predictions.image[ranking.order[matches.rank]]
         self._found = units.counter(matches.label, image, len(dataset.classes), passed)
@@ -47,5 +48,5 @@ class WeightedCoco:
         objects = (self._objects @ weights).astype(float)
         if self._ap is None:
             return ratio(self._found @ weights, objects * len(self._steps))
-        by_class: Floats = self._ap(weights, objects)[1][self._steps].mean(axis=0)
-        return by_class
+        *_, over_steps = self._ap(weights, objects)
+        return over_steps

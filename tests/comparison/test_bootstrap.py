@@ -60,7 +60,8 @@ def test_a_resample_scores_as_the_resampled_data_set_does(seed, protocol):
             ("classes", "ap50"): real.ap_by_iou[0],
             ("classes", "ap50_95"): real.ap_by_iou.mean(axis=0),
             ("overall", "map50_95"): np.nanmean(real.ap_by_iou),
-            ("classes", "f1"): real.outcomes.by_class.f1,
+            ("classes", "tp"): real.outcomes.by_class.tp,
+            ("overall", "f1"): real.outcomes.overall.f1,
             ("overall", "fp"): real.outcomes.overall.fp,
             ("errors", "count"): type_errors(real).counts.sum(axis=0),
         }

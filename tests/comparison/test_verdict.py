@@ -20,10 +20,19 @@ from reporter.measure.resamples import draw_weights, units_of
 from reporter.read import read_dataset
 from reporter.report.html.comparison.render import render_comparison
 from reporter.store.compare_summary import compare_summary
-from tests.comparison.runs import WORKERS, compare_sources, compared, finding, report_of, with_predictions
+from tests.comparison.runs import (
+    LARGE,
+    NOWHERE,
+    WORKERS,
+    compare_sources,
+    compared,
+    finding,
+    report_of,
+    with_predictions,
+)
 from tests.comparison.simulated import trial
 from tests.comparison.test_bootstrap import resampled
-from tests.scenes import random_dataset
+from tests.scenes import dataset_of, random_dataset
 
 
 @pytest.fixture
@@ -152,3 +161,19 @@ def test_a_subsets_reason_is_sought_within_it():
     reports = report_of(finding()), report_of(finding(small=0, shift=25))
     settings = load_settings({"subsets": {"big": {"size": {"min": 32}}}, "metric": "subsets.big.map50_95"})
     assert compare_sources(*reports, settings, WORKERS).reason.text.startswith("its boxes are looser")
+
+
+@pytest.mark.parametrize("missed", [0, 110])
+def test_false_alarms_of_rare_classes_cost_what_they_really_do(missed):
+    """Each halves its class's AP, but a third of the resamples that have the class lack it."""
+    count = 400
+    objects, classes = [(n, n, LARGE) for n in range(count)], [f"class {n}" for n in range(count)]
+    hits = [(*each, 0.8) for each in objects]
+    alarms = [(n - 1, n, NOWHERE, 0.9) for n in range(160, count)]
+    old, new = (
+        dataset_of(objects, each, classes, count, (300, 300)) for each in (hits[missed:], hits + alarms)
+    )
+    runs = (Run("run", each, MatchingSettings(), [], {}) for each in (old, new))
+    change = compare_runs(*runs, WORKERS).changes.deciding
+    assert change.low < change.delta < min(change.high, 0)
+    assert change.direction == (0 if missed else -1)

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints, ratio
-from reporter.comparison.bootstrap import Bootstrap, Resampled, sample_changes
-from reporter.comparison.intervals import interval, standing_out
+from reporter.arrays import Bools, Floats, Ints
+from reporter.comparison.bootstrap import Bootstrap, Resampled
+from reporter.comparison.intervals import bias, interval, sample_changes, standing_out
 from reporter.comparison.metric import is_share
 
 
@@ -22,10 +22,9 @@ class Order:
         """Undefined values come last."""
 
     def intervals(self) -> tuple[Floats, Floats]:
-        """Centred on the values: mAP is higher on resamples, which lack some rare classes' false alarms."""
-        samples = self._samples
-        mean = ratio(np.nansum(samples, axis=1), (~np.isnan(samples)).sum(axis=1))
-        low, high = interval(samples + (self.values - mean)[:, None], np.full(len(samples), self._units))
+        """Centred on the values."""
+        centred = self._samples - bias(self._samples, self.values)[:, None]
+        low, high = interval(centred, np.full(len(centred), self._units))
         return low.clip(0, self.values), high.clip(self.values, 1 if is_share(self._metric.name) else np.inf)
 
     def surely_behind(self) -> Bools:
