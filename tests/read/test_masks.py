@@ -183,6 +183,7 @@ def test_label_studios_bitmask_and_a_broken_brush():
         return write("tasks.json", [{"data": {"image": "a.jpg"}, "annotations": [{"result": [result]}]}])
 
     black_on_clear = np.zeros((120, 200, 4), np.uint8)
+    black_on_clear[disc(50, 50, 23), 3] = 100  # a soft edge, of under half the strength
     black_on_clear[disc(50, 50, 20), 3] = 255
     dataset = read(export("bitmasklabels", {"imageDataURL": f"data:image/png;base64,{png(black_on_clear)}"}))
     assert dataset.objects.shapes.strings.tolist() == [DISC["counts"]]

@@ -25,6 +25,11 @@ def test_numbers_that_recur_from_frame_to_frame_are_track_ids():
     assert not read(frames("gt", lambda n: ROW_A), tracked).predictions.has_confidence
 
 
+def test_high_numbers_that_recur_could_be_a_steady_models_percentages():
+    steady = frames("pred", lambda n: f"{ROW_A} 91\n{ROW_B} 87")
+    assert "percent or track ids" in refusal(frames("gt", lambda n: ROW_A), steady)
+
+
 @pytest.mark.parametrize("shape", [SQUARE, f"{ROW_A} .12 .12 .97 .28 .28 .97"], ids=["polygon", "pose"])
 @pytest.mark.parametrize("track", [lambda n: "", lambda n: 1, lambda n: 1 + n % 2, lambda n: n // 5 or ""])
 def test_few_track_ids_and_two_keypoints(shape, track):

@@ -61,6 +61,12 @@ def test_a_group_is_one_object_for_each_class_and_image():
     assert objects.xywh[:, [0, 2]].tolist() == [[10, 60], [10, 20], [10, 20], [50, 20], [70, 20]]
 
 
+def test_an_object_is_difficult_only_if_all_its_parts_are():
+    hard = box('group_id="1"').replace("/>", '><attribute name="difficult">true</attribute></box>')
+    truth = export("", image("a.jpg", hard + box('group_id="1"', 50)), image("b.jpg", hard * 2))
+    assert read(truth).objects.difficult.tolist() == [False, True]
+
+
 def test_grouped_tracks_are_one_track():
     tracks = track(1, 0, more='group_id="3"'), track(1, 0, 1, left=50, more='group_id="3"')
     objects = read(export(video(1, "clip.mp4"), *tracks)).objects

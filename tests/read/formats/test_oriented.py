@@ -1,7 +1,6 @@
 """Oriented boxes in each format."""
 
 import json
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -10,18 +9,13 @@ import reporter
 from reporter.errors import InputError
 from reporter.geometry.oriented import corners_of_turned
 from tests.point_scenes import write_coco
+from tests.read.inputs import read, write
 
 BOX = [200, 100, 120, 20, np.radians(30)]
 CORNERS = corners_of_turned(np.array([BOX]))[0]
 FLAT = CORNERS.ravel().tolist()
 TEXT = " ".join(map(str, FLAT))
 SIZE = (400, 200)
-
-
-def write(path, text):
-    Path(path).parent.mkdir(exist_ok=True)
-    Path(path).write_bytes(text.encode())
-    return path
 
 
 def summary(truth, results, **options):
@@ -129,6 +123,24 @@ def test_dota_tiles_are_merged(in_name, scale):
     assert fits_exactly("labelTxt", "Task1")
 
 
+def square_at(left):
+    return f"{left} 0 {left + 10} 0 {left + 10} 10 {left} 10"
+
+
+def test_on_tiles_only_a_surer_result_that_stays_drops_another_of_its_class():
+    write("labelTxt/P1.txt", f"{square_at(0)} ship 0\n{square_at(0)} plane 0")
+    # Each ship overlaps the next by an IoU of 0.43, and the first overlaps the last by 0.11.
+    ships = [f"P1__1__0___0 {score} {square_at(left)}" for score, left in ((0.9, 0), (0.8, 4), (0.7, 8))]
+    write("Task1/Task1_ship.txt", "\n".join([*ships, f"P1__1__0___0 0.5 {square_at(0)}"]))
+    write("Task1/Task1_plane.txt", f"P1__1__0___0 0.6 {square_at(0)}")
+    assert sorted(read("labelTxt", "Task1").predictions.confidence) == [0.6, 0.7, 0.9]
+
+
+def test_results_stay_on_their_tiles_if_the_labels_are_of_tiles():
+    write("labelTxt/P1__1__50___10.txt", f"{TEXT} ship 0")
+    assert fits_exactly("labelTxt", write("Task1_ship.txt", f"P1__1__50___10 0.9 {TEXT}"))
+
+
 @pytest.mark.parametrize(("protocol", "passes"), [("coco", 1), ("dota", 0)])
 def test_dota_needs_more_than_the_threshold(protocol, passes):
     half = "0 5 5 0 10 5 5 10"
@@ -166,7 +178,7 @@ def test_bad_records(record, message):
 def test_bad_dota_rows(path, text):
     write("labelTxt/a.txt", f"{TEXT} ship 0")
     write("Task1/Task1_ship.txt", f"a 0.9 {TEXT}")
-    with pytest.raises(InputError, match=f"{Path(write(path, text)).name}, line 2"):
+    with pytest.raises(InputError, match=f"{write(path, text).name}, line 2"):
         summary("labelTxt", "Task1")
 
 

@@ -1,15 +1,16 @@
 """Keypoints in each format, and the skeleton that they come with."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
 
 import reporter
 from reporter.errors import InputError
-from reporter.geometry.skeleton import mirrors_by_name
+from reporter.geometry.skeleton import COCO_SIGMAS, mirrors_by_name
 from tests.point_scenes import BODY, NAMES, pose, write_coco
-from tests.read.formats.test_oriented import write
+from tests.read.inputs import write
 
 BOX = [100, 20, 80, 160]
 POINTS = BOX[:2] + BODY * BOX[2:]
@@ -72,6 +73,34 @@ def test_classes_with_different_skeletons():
     rows = [pose(POINTS, bbox=BOX), pose(THREE + 300, bbox=[400, 320, 80, 160], category_id=2)]
     assert summary(*write_coco(rows, rows))["overall"]["tp"] == 2
     assert summary(*write_coco(rows, rows[1:]))["overall"]["tp"] == 1
+
+
+def test_a_label_without_an_area_takes_a_share_of_its_box():
+    """One point is off by just enough for an OKS of 0.77, which the whole box would raise to 0.87."""
+    off = np.sqrt(-np.log(0.77) * 2 * (0.53 * 80 * 160) * (2 * 0.1) ** 2)
+    files = write_coco([pose(POINTS[:1], bbox=BOX)], [pose(np.add(POINTS[:1], [off, 0]), bbox=BOX)])
+    assert summary(*files, sigmas=[0.1])["coco"]["ap"] == pytest.approx(0.6)
+
+
+def test_without_visibility_a_negative_point_has_no_label():
+    labelled = np.vstack([THREE[:2], [-400, -200]])
+    found = summary(*yolo_files(labelled, "kpt_shape: [3, 2]", (), THREE), image_size=SIZE)
+    assert (found["keypoints"]["labelled"], found["coco"]["ap"]) == (2, 1)
+
+
+def test_a_label_is_ignored_by_its_num_keypoints():
+    found, ignored = pose(POINTS, bbox=BOX), pose(POINTS + 500, bbox=[600, 520, 80, 160], num_keypoints=0)
+    assert summary(*write_coco([found, ignored], [found]))["overall"]["fn"] == 0
+
+
+def test_points_pair_by_name_and_keep_their_sigmas_in_any_order():
+    turned = np.roll(np.arange(17), 3)
+    truth, _ = write_coco([pose(POINTS, bbox=BOX, score=0.9)], [], {"keypoints": NAMES})
+    predictions = Path(truth).rename("predictions.json")
+    truth, _ = write_coco([pose(POINTS[turned], bbox=BOX)], [], {"keypoints": [NAMES[n] for n in turned]})
+    found = summary(truth, predictions)["keypoints"]
+    assert found["good"] == 17
+    assert {name: row["sigma"] for name, row in found["joints"].items()} == pytest.approx(COCO_SIGMAS)
 
 
 def test_no_predictions():
