@@ -28,6 +28,16 @@ def padded(picture, grey):
     return cv2.copyMakeBorder(picture, down, down, across, across, cv2.BORDER_CONSTANT, value=(grey,) * 3)
 
 
+def mosaics(folder, random):
+    """Endless JPEGs of 640 x 480 px, each of four photos from the folder: real pixels, and no two alike."""
+    photos = [cv2.imread(each) for each in sorted(folder.iterdir())]
+    while True:
+        parts = [cropped(photos[n], *random.uniform(0, 0.2, 4)) for n in random.integers(len(photos), size=4)]
+        parts = [cv2.resize(part, (320, 240)) for part in parts]
+        mosaic = np.vstack([np.hstack(parts[:2]), np.hstack(parts[2:])])
+        yield cv2.imencode(".jpg", mosaic, [cv2.IMWRITE_JPEG_QUALITY, 90])[1]
+
+
 def _all_at_once(picture, random):
     for name in ("cropped", "stretched", "flipped", "turned", "darkened", "recompressed"):
         picture = np.ascontiguousarray(ALTERATIONS[name](picture, random))

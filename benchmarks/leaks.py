@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 import cv2
 import numpy as np
 
-from benchmarks.alterations import ALTERATIONS, cropped
+from benchmarks.alterations import ALTERATIONS, mosaics
 from reporter.audit.audit import audit_of
 from reporter.config.load import load_settings
 from reporter.measure.evaluation import evaluate_dataset
@@ -67,8 +67,9 @@ def planted_copies(scratch):
 
 
 def write_training_split(folder, count):
-    """Mosaics of four photos, 640 px wide, each linked to as often as it takes."""
-    photos, random = [cv2.imread(each) for each in (COCO / "images/val").iterdir()], np.random.default_rng(0)
+    """Mosaics, each linked to as often as it takes."""
+    random = np.random.default_rng(0)
+    pictures = mosaics(COCO / "images/val", random)
     for kind in ("images", "labels"):
         (folder / kind).mkdir(parents=True)
     for number in range(count):
@@ -77,11 +78,7 @@ def write_training_split(folder, count):
             for path in (image, label):
                 path.hardlink_to(path.with_stem(str(number % DISTINCT)))
             continue
-        parts = [cropped(photos[n], *random.uniform(0, 0.2, 4)) for n in random.integers(len(photos), size=4)]
-        halves = [
-            np.hstack([cv2.resize(part, (320, 240)) for part in pair]) for pair in (parts[:2], parts[2:])
-        ]
-        cv2.imwrite(image, np.vstack(halves), [cv2.IMWRITE_JPEG_QUALITY, 90])
+        next(pictures).tofile(image)
         label.write_text("".join(f"{random.integers(80)} 0.5 0.5 0.2 0.2\n" for _ in range(7)))
 
 

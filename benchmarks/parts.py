@@ -6,17 +6,15 @@ Each timing is one whole `reporter` process, start-up included.
 """
 
 import json
-import os
-import subprocess
-import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
 import click
 import cv2
 import numpy as np
+
+from benchmarks.processes import seconds_and_peak_mb
 
 WIDTH, HEIGHT, CLASSES = 640, 480, 10
 Box = tuple[int, int, int, int, int]
@@ -186,20 +184,11 @@ PARTS = {
     "photos": ("`run`, 25-megapixel photos", large_photos, 10),
     "video": ("`run`, video: frames", video, 1_000),
 }
-# A child's peak memory starts from its parent's, so a small go-between starts the command.
-GO_BETWEEN = (
-    "import resource, subprocess, sys;"
-    "subprocess.run(sys.argv[1:], check=True, stdout=subprocess.DEVNULL);"
-    "print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss // 1024)"
-)
 
 
 def timed(arguments: list[str], folder: Path) -> str:
-    os.sync()
-    start = time.perf_counter()
-    command = [sys.executable, "-c", GO_BETWEEN, sys.executable, "-m", "reporter", *arguments]
-    peak_mb = int(subprocess.check_output(command, cwd=folder))
-    return f"{time.perf_counter() - start:.1f} s, {peak_mb:,} MB"
+    seconds, peak_mb = seconds_and_peak_mb("-m", "reporter", *arguments, folder=folder)
+    return f"{seconds:.1f} s, {peak_mb:,} MB"
 
 
 @click.command(help=__doc__)

@@ -9,19 +9,21 @@ Needs the `bench` extra and the workload tools in ../shared/tools.
 import json
 import os
 import shutil
-import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
 import click
+import numpy as np
 
+from benchmarks.alterations import mosaics
+from benchmarks.processes import python, seconds_and_peak_mb
 from tests.mlflow_server import serving
 
 TOOLS = Path(__file__).resolve().parents[2] / "shared" / "tools"
+REAL = TOOLS.parent / "data" / "coco-detr"
 SHAPES = ("coco", "dense", "longtail")
 
 
@@ -39,13 +41,6 @@ Timer = Callable[[], Timing]
 Row = tuple[str, Timing, str, Timing | None]
 
 
-def python(*arguments: object, status: int = 0) -> str:
-    done = subprocess.run([sys.executable, *map(str, arguments)], capture_output=True, text=True)
-    if done.returncode != status:
-        raise click.ClickException(f"{arguments} ended with {done.returncode}:\n{done.stderr}")
-    return done.stdout
-
-
 def self_timed(*arguments: object) -> Timer:
     def timer() -> Timing:
         result = json.loads(python(*arguments).splitlines()[-1])
@@ -55,12 +50,13 @@ def self_timed(*arguments: object) -> Timer:
 
 
 def whole_process(*arguments: object, status: int = 0) -> Timer:
-    def timer() -> Timing:
-        start = time.perf_counter()
-        python(*arguments, status=status)
-        return Timing(time.perf_counter() - start)
+    return lambda: Timing(*seconds_and_peak_mb(*arguments, status=status))
 
-    return timer
+
+def run_command(data: Path, *settings: str, **files: str) -> tuple[object, ...]:
+    files = {"ground_truth": "gt.json", "predictions": "pred.json", "images": "images"} | files
+    inputs = (f"data.{key}={data / name}" for key, name in files.items())
+    return ("-m", "reporter", "run", *inputs, "mlflow.enabled=false", *settings)
 
 
 def ours(job: str, *paths: Path) -> Timer:
@@ -78,7 +74,7 @@ class Bench:
     scale: float
     repeats: int
 
-    def workload(self, shape: str, *options: str, times: int = 1) -> Path:
+    def workload(self, shape: str, *options: str, times: float = 1) -> Path:
         folder = self.folder / "".join([shape, *options, str(times)])
         if not folder.exists():
             size = ("--seed", self.seed, "--scale", self.scale * times)
@@ -102,11 +98,6 @@ class Bench:
         if aps and max(aps) - min(aps) > 1e-3:  # YOLO text is rounded, and has no crowds
             click.echo(f"The two sides give different APs: {aps}", err=True)
         return timings
-
-    def run_command(self, *settings: str) -> tuple[object, ...]:
-        data = self.workload("coco", "--images")
-        inputs = {"ground_truth": "gt.json", "predictions": "pred.json", "images": "images"}
-        return ("-m", "reporter", "run", *(f"data.{k}={data / v}" for k, v in inputs.items()), *settings)
 
     def diagnose(self) -> Iterator[Row]:
         for shape in SHAPES:
@@ -134,16 +125,32 @@ class Bench:
             yield f"`evaluate` from YOLO folders, {shape}", text, "ours from JSON", whole
 
     def run(self) -> Iterator[Row]:
+        yield from self.runs_on(self.workload("coco", "--images"), "")
+
+    def photos(self) -> Iterator[Row]:
+        """The workload's pictures are 500 textures, ten times each. These are real, and all different."""
+        data, pictures = self.workload("coco"), mosaics(REAL / "images/val", np.random.default_rng(self.seed))
+        (data / "images").mkdir()
+        for image in json.loads((data / "gt.json").read_text())["images"]:
+            next(pictures).tofile(data / "images" / image["file_name"])
+        yield from self.runs_on(data, ", mosaics")
+
+    def runs_on(self, data: Path, which: str) -> Iterator[Row]:
         modes, out = ("worst", "all"), self.folder / "out"
-        commands = [
-            self.run_command("mlflow.enabled=false", f"overlays={m}", f"output={out / m}") for m in modes
-        ]
-        floor = self_timed(
-            TOOLS / "time_overlays.py", "floor", self.workload("coco", "--images"), out / "floor"
-        )
+        commands = [run_command(data, f"overlays={mode}", f"output={out / mode}") for mode in modes]
+        floor = self_timed(TOOLS / "time_overlays.py", "floor", data, out / "floor")
         *mine, theirs = self.medians(*(whole_process(*command) for command in commands), floor)
         for mode, timing in zip(modes, mine, strict=True):
-            yield f"`reporter run overlays={mode}`, whole process", timing, "decoding and encoding", theirs
+            yield f"`reporter run overlays={mode}`{which}", timing, "decoding and encoding", theirs
+
+    def small(self) -> Iterator[Row]:
+        real = {"ground_truth": "coco/instances_val.json", "predictions": "coco/predictions_a.json"}
+        output = f"output={self.folder / 'out'}"
+        for title, command in {
+            "206 COCO photos": run_command(REAL, output, **real, images="images/val"),
+            "500 images of coco": run_command(self.workload("coco", "--images", times=0.1), output),
+        }.items():
+            yield f"`reporter run`, {title}", *self.medians(whole_process(*command)), "", None
 
     def compare(self) -> Iterator[Row]:
         truth, old = self.files("coco")
@@ -158,7 +165,7 @@ class Bench:
     def log(self) -> Iterator[Row]:
         report, store = self.folder / "logged", self.folder / "store"
         store.mkdir()
-        python(*self.run_command("mlflow.enabled=false", f"output={report}"))
+        python(*run_command(self.workload("coco", "--images"), f"output={report}"))
         server = [sys.executable, "-m", "mlflow", "server", "--backend-store-uri", "sqlite:///mlflow.db"]
         with serving(server, store) as url:
             experiments = iter(range(self.repeats))
@@ -168,12 +175,13 @@ class Bench:
                 return whole_process("-m", "reporter", "log", report, *where)()
 
             mine, imported = self.medians(log_afresh, whole_process("-c", "import mlflow"))
-        yield "`reporter log` to a local server, whole process", mine, "`import mlflow`", imported
+        yield "`reporter log` to a local server", mine, "`import mlflow`", imported
 
     def page(self) -> Iterator[Row]:
         truth, predictions = self.files("longtail")
         longtail = ("-m", "reporter", "run", f"data.ground_truth={truth}", f"data.predictions={predictions}")
-        for shape, command in (("coco", self.run_command()), ("longtail", longtail)):
+        coco = run_command(self.workload("coco", "--images"))
+        for shape, command in (("coco", coco), ("longtail", longtail)):
             python(*command, "mlflow.enabled=false", f"output={self.folder / 'page'}")
             page = self.folder / "page" / "report.html"
             load, slider = self.medians(
@@ -196,9 +204,13 @@ class Bench:
         mine, theirs = self.medians(ours("diagnose", *large), peer("hotcoco", "diagnosis", *large))
         yield "`diagnose`, 10x coco", mine, "hotcoco", theirs
         yield "`diagnose`, 10x coco", mine, "ours at 1x", once
+        output = f"output={self.folder / 'out'}"
+        commands = [run_command(self.workload("coco", "--images", times=times), output) for times in (1, 10)]
+        once, mine = (self.medians(whole_process(*command), repeats=1)[0] for command in commands)
+        yield "`reporter run`, 10x coco", mine, "ours at 1x", once
 
 
-JOBS = ("diagnose", "evaluate", "yolo", "run", "compare", "log", "page", "start", "growth")
+JOBS = ("diagnose", "evaluate", "yolo", "run", "photos", "small", "compare", "log", "page", "start", "growth")
 
 
 @click.command(help=__doc__)

@@ -1,5 +1,6 @@
 """Turns an image file into upright 8-bit pixels."""
 
+import os
 from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
@@ -8,7 +9,7 @@ import cv2
 import numpy as np
 
 from reporter.pictures.encode import Picture
-from reporter.pictures.sizes import upright_size
+from reporter.pictures.sizes import header_size
 
 _JPEG_REDUCTIONS = {
     8: cv2.IMREAD_REDUCED_GRAYSCALE_8,
@@ -25,10 +26,7 @@ class Photo:
     def __init__(self, path: Path, reducible: bool = True) -> None:
         self._path, self._reducible = path, reducible
         self._decoded: dict[int, Picture | None] = {}
-        self._size, self._encoded = upright_size(path), b""
-        if self._size:
-            with suppress(OSError):
-                self._encoded = path.read_bytes()  # imread cannot open every name on Windows
+        self._longest_side, self._encoded = _read(path)
 
     def picture(
         self, longest_side: int | None = None, grey: bool = False, measuring: bool = False
@@ -37,11 +35,11 @@ class Photo:
 
         Pictures of over 8 bits keep one scale if they are `grey` or for `measuring`.
         """
-        if self._size is None:
+        if not self._encoded:
             return None
         flags = _AS_STORED
         if self._encoded.startswith(b"\xff\xd8"):
-            flags = _jpeg_flags(max(self._size), longest_side if self._reducible else None, grey)
+            flags = _jpeg_flags(self._longest_side, longest_side if self._reducible else None, grey)
         if flags not in self._decoded:
             self._decoded[flags] = self._decode(flags)
         picture = self._decoded[flags]
@@ -69,6 +67,16 @@ class Frame(NamedTuple):
         self, longest_side: int | None = None, grey: bool = False, measuring: bool = False
     ) -> Picture | None:
         return None if self.decoded is None else _in_mode(self.decoded, grey)
+
+
+def _read(path: Path) -> tuple[int, bytes]:
+    """Its longest side and its bytes, of which a file that is no image has none."""
+    if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long
+        with suppress(OSError), path.open("rb") as file:  # imread cannot open every name on Windows
+            if size := header_size(file):
+                file.seek(0)
+                return max(size), file.read()
+    return 0, b""
 
 
 def _in_mode(picture: Picture, grey: bool) -> Picture:

@@ -31,13 +31,19 @@ def upright_size(path: str | os.PathLike[str]) -> tuple[int, int] | None:
         return None
     try:
         with open(path, "rb") as file:  # noqa: PTH123
-            width, height = imagesize.get(file)
-            if min(width, height) <= 0:
-                return None
-            refuse_too_many_pixels(path, width, height)
-            return (height, width) if _png_or_webp_is_turned(file) else (width, height)
+            size = header_size(file)
+            return (size[1], size[0]) if size and _png_or_webp_is_turned(file) else size
     except OSError:
         return None
+
+
+def header_size(file: BinaryIO) -> tuple[int, int] | None:
+    """As `upright_size`, of an open file, but a PNG's or a WebP's sides may be swapped."""
+    width, height = imagesize.get(file)
+    if min(width, height) <= 0:
+        return None
+    refuse_too_many_pixels(file.name, width, height)
+    return width, height
 
 
 def refuse_too_many_pixels(path: str | os.PathLike[str], width: int, height: int) -> None:

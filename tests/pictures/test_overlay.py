@@ -159,7 +159,9 @@ def test_an_outline_is_scaled_and_drawn_in_place_of_its_box(kind, colour, share)
     picture = np.full((480, 640, 3), 90, np.uint8)
     diamond = Polyline(np.array([(100.0, 50), (150, 100), (100, 150), (50, 100)]))
     corners = np.array([[50.0, 50, 150, 150]])
-    marks = Marks(np.array([320, 240]), np.array([kind]), corners, np.array([0.5]), [letter("kite")], [[diamond]])
+    marks = Marks(
+        np.array([320, 240]), np.array([kind]), corners, np.array([0.5]), [letter("kite")], [[diamond]]
+    )
     draw_overlay(picture, marks)
     steps = np.arange(100)
     closing_side = picture[200 - steps, 100 + steps]

@@ -79,12 +79,14 @@ def is_visible(boxes: Floats) -> Bools:
     return is_large
 
 
-def _filtered(pictures: Floats, along_columns: Floats) -> Floats:
-    return along_columns @ pictures @ along_columns.T
+def _filtered(pictures: Floats, along_columns: Picture) -> Floats:
+    filtered: Floats = along_columns @ pictures @ along_columns.T
+    return filtered
 
 
 def _detail(pictures: Floats) -> Floats:
-    return _filtered(pictures, _FINE) - _filtered(pictures, _COARSE)
+    detail: Floats = np.subtract(_filtered(pictures, _FINE), _filtered(pictures, _COARSE))
+    return detail
 
 
 def _warped(picture: Floats, warp: Floats) -> Floats:
@@ -127,7 +129,8 @@ def _centred(pictures: Floats, within: Bools) -> Floats:
 
 def _deviation(pictures: Floats, within: Bools) -> Floats:
     variance = _mean(pictures**2, within) - _mean(pictures, within) ** 2
-    return np.sqrt(variance.clip(0))
+    deviation: Floats = np.sqrt(variance.clip(0))
+    return deviation
 
 
 def _spread(detail: Floats, within: Bools) -> Floats:

@@ -65,7 +65,7 @@ class Pairs(NamedTuple):
         return is_copy
 
 
-_NO_PAIRS = Pairs(*np.empty((3, 0), int), *np.empty((3, 0)), np.empty((0, 3, 3)))
+_NO_PAIRS = Pairs._make([*np.empty((3, 0), int), *np.empty((3, 0)), np.empty((0, 3, 3))])
 
 
 def pairs_within(

@@ -34,7 +34,7 @@ class Shortlist(NamedTuple):
     """Shape (pairs, 2, 2): the part of the wanted picture that the known one shows, across and down."""
 
     def take(self, rows: slice | Bools) -> "Shortlist":
-        return Shortlist(*(column[rows] for column in self))
+        return Shortlist._make(column[rows] for column in self)
 
 
 def shortlist(thumbnails: Picture, known: Floats, hinted: Ints | None, workers: Workers) -> Shortlist:

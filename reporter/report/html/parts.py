@@ -53,7 +53,9 @@ def as_part(value: Any) -> str:
 def packed(columns: Mapping[str, NDArray[Any]]) -> dict[str, Any]:
     """Columns of whole numbers, deflated. The text has no '/', so nothing in it can be taken for a path."""
     narrow = {name: column.astype(_narrowest(column)) for name, column in columns.items()}
-    deflated = zlib.compress(b"".join(column.tobytes() for column in narrow.values()), level=1)
+    # Such numbers repeat only in runs, and seeking other repeats would take as long again.
+    deflater = zlib.compressobj(strategy=zlib.Z_RLE)
+    deflated = deflater.compress(b"".join(column.tobytes() for column in narrow.values())) + deflater.flush()
     return {
         "layout": [[name, column.itemsize, len(column)] for name, column in narrow.items()],
         "bytes": base64.urlsafe_b64encode(deflated).decode(),

@@ -1,0 +1,79 @@
+from collections import Counter
+from pathlib import Path
+
+import cv2
+import numpy as np
+import pytest
+from threadpoolctl import threadpool_info
+
+import reporter
+from reporter.pictures.decode import Photo
+from reporter.pictures.library_threads import one_thread_each
+from tests.audit.projects import photos, write_project
+from tests.helpers import files_under, invoke
+
+
+@pytest.fixture
+def project(tmp_path):
+    """Large enough for the pictures to be measured at half their size. The model misses two."""
+    pictures = {name: cv2.resize(each, (640, 480)) for name, each in photos("v", 6).items()}
+    labels, predictions = write_project(tmp_path, pictures, found=list(pictures)[2:])
+    rows = predictions.read_text().replace("64.0, 60.0, 64.0, 72.0", "128, 120, 128, 144")
+    predictions.write_text(rows)
+    return labels, predictions
+
+
+def run(project, overlays):
+    labels, predictions = project
+    data = f"data.ground_truth={labels}", f"data.predictions={predictions}"
+    done = invoke("run", *data, f"overlays={overlays}", f"output={overlays}", "mlflow.enabled=false")
+    assert done.exit_code == 0, done.output
+    return Path(overlays)
+
+
+def test_no_measure_depends_on_what_is_drawn(project):
+    without, with_all = run(project, "none"), run(project, "all")
+    for name in ("tables/images.parquet", "tables/objects.parquet"):
+        assert (without / name).read_bytes() == (with_all / name).read_bytes()
+
+
+@pytest.mark.parametrize(("mode", "count"), [("all", 6), ("errors", 2)])
+def test_overlays_drawn_early_are_those_drawn_late(project, mode, count):
+    early, late = run(project, mode), reporter.diagnose(*project, overlays=mode).save("late")
+    assert len(files_under(early / "overlays")) == count
+    for folder in ("overlays", "showcase"):
+        assert files_under(early / folder) == files_under(late / folder)
+
+
+def test_drawing_every_overlay_takes_no_further_decode(project, monkeypatch):
+    decodes, decode = Counter(), Photo._decode
+
+    def counted(photo, flags):
+        decodes[mode] += 1
+        return decode(photo, flags)
+
+    monkeypatch.setattr(Photo, "_decode", counted)
+    for mode in ("none", "all"):
+        run(project, mode)
+    assert decodes["all"] == decodes["none"] > 0
+
+
+def test_a_deep_picture_is_measured_on_one_scale_and_drawn_on_its_own(tmp_path):
+    cv2.imwrite(tmp_path / "a.png", np.full((8, 8), 4095, np.uint16))
+    photo = Photo(tmp_path / "a.png")
+    assert (photo.picture(measuring=True).max(), photo.picture().max()) == (15, 255)
+
+
+def test_the_callers_thread_settings_come_back_after_overlapping_jobs():
+    def settings():
+        return cv2.getNumThreads(), [pool["num_threads"] for pool in threadpool_info()]
+
+    original = cv2.getNumThreads()
+    cv2.setNumThreads(3)
+    before = settings()
+    with one_thread_each:
+        with one_thread_each:
+            pass
+        assert cv2.getNumThreads() == 1
+    assert settings() == before
+    cv2.setNumThreads(original)

@@ -1,0 +1,52 @@
+import cv2
+import numpy as np
+import pytest
+
+from reporter.pictures.thumbnails import thumbnail
+from reporter.pictures.twins.search import pairs_within
+from reporter.workers import Workers
+from tests.audit.projects import photo
+
+NO_BOX = np.empty((0, 4))
+
+
+def grey(seed):
+    return cv2.cvtColor(photo(seed), cv2.COLOR_BGR2GRAY)
+
+
+def pairs_of(pictures, boxes=None, video=None):
+    thumbnails = np.array([thumbnail(each) for each in pictures])
+    return pairs_within(thumbnails, boxes or [NO_BOX] * len(pictures), Workers(2), video)
+
+
+def linked(pairs, is_kept):
+    return set(zip(pairs.wanted[is_kept].tolist(), pairs.known[is_kept].tolist(), strict=True))
+
+
+def test_identical_pictures_are_copies_of_the_first_unless_blank():
+    blank, large, tiny = np.full((240, 320), 90, np.uint8), [[0.2, 0.2, 0.6, 0.6]], [[0.2, 0.2, 0.21, 0.21]]
+    boxes = [NO_BOX, NO_BOX, NO_BOX, np.array(large), NO_BOX, np.array(tiny)]
+    pairs = pairs_of([blank, grey(0), grey(1), grey(0), blank, grey(0)], boxes)
+    assert linked(pairs, pairs.is_copy) == {(3, 1), (5, 1)}
+    assert pairs.objects[pairs.is_copy] == pytest.approx([1, np.nan], nan_ok=True)
+
+
+def test_each_crop_is_laid_where_it_was_cut_whatever_shares_its_batch():
+    random, count = np.random.default_rng(0), 60
+    edges = random.integers(0, 20, (count, 4))
+    crops = [
+        grey(n)[top : 240 - bottom, left : 320 - right] for n, (left, top, right, bottom) in enumerate(edges)
+    ]
+    pairs = pairs_of([*map(grey, range(count)), *crops])
+    rows = np.flatnonzero(pairs.is_alike & (pairs.wanted >= count))
+    assert pairs.known[rows].tolist() == list(range(count))
+    assert pairs.matrix[rows, :2, 2] == pytest.approx(edges[:, :2] / (320, 240), abs=0.005)
+
+
+def test_frames_of_one_video_are_compared_only_if_they_may_be_the_same():
+    scene = grey(0)
+    pictures = [scene, scene[8:, 8:], cv2.add(scene, 1), scene[:-8, :-8]]
+    pairs = pairs_of(pictures, video=np.array([0, 0, 0, 1]))
+    within = {pair for pair in linked(pairs, pairs.is_alike) if 3 not in pair}
+    assert within == {(0, 2), (2, 0)}
+    assert (3, 0) in linked(pairs, pairs.is_alike)
