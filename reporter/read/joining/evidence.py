@@ -55,7 +55,7 @@ class Sample:
         """`paired` gives each of the predictions' images its place among the truth's, or NONE."""
         truth, predicted = replace(truth, shapes=None), replace(predicted, shapes=None)
         objects_per_image = np.bincount(truth.image, minlength=len(size))
-        images = np.unique(paired[paired != NONE])
+        images = np.flatnonzero(np.bincount(paired[paired != NONE]))
         images = images[objects_per_image[images] > 0]
         affordable = _OBJECTS * len(images) // max(objects_per_image[images].sum(), 1)
         step = math.ceil(len(images) / np.clip(affordable, 1, _IMAGES))
