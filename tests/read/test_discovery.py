@@ -143,3 +143,11 @@ def test_dota_is_scored_by_its_own_protocol():
     write("Task1/Task1_ship.txt", "".join(f"im{image} 0.9 {corners(*box)}\n" for image, _, box in OURS))
     assert chosen()["predictions"] == "Task1"
     assert (written()["matching"]["geometry"], written()["matching"]["protocol"]) == ("obb", "dota")
+
+
+def test_labels_that_are_the_predictions_saved_again_are_passed_over():
+    boxes = [(image, label, (x + 2, y, w, h)) for image, label, (x, y, w, h) in OURS]
+    data_set("auto", val=boxes), data_set("set", val=OURS)
+    results([(f"im{image}", label, box, 1) for image, label, box in boxes], "runs/val/predictions.json")
+    write("runs/val/args.yaml", "data: auto/data.yaml")
+    assert chosen()["ground_truth"] == "set/data.yaml"

@@ -94,6 +94,12 @@ def _name_truth(truth: Annotations, given: Mapping[int, str] | None) -> ClassMap
         )
     if given is None and (twice := [name for name, n in Counter(final[n] for n in used).items() if n > 1]):
         warnings.append(f"Several classes of the labels are called {examples(twice)}. They count as one.")
+    spellings = Counter(name.casefold() for name in {final[n] for n in used} if len(name) > 1)
+    if alike := [name for name in dict.fromkeys(final) if spellings[name.casefold()] > 1]:
+        warnings.append(
+            f"The labels' classes {examples(alike, 6)} differ only in letter case, and are scored apart. "
+            "To merge them, list the classes once each in data.classes."
+        )
     return ClassMap(final, {}, warnings=warnings)
 
 

@@ -18,7 +18,8 @@ _USUAL = {
     "sequence": "video videoname videoid sequence",
     "class": """classname categoryname labelname classlabel class label category classid categoryid labelid
         cls clsid classidx classindex catid classes labels categories classids predclass predlabel
-        predclasses predictedclass predictedlabel detectionclasses objectclass tagname name""",
+        predclasses predictedclass predictedlabel predclassname predclassid
+        detectionclasses objectclass tagname name""",
     "confidence": """confidence score conf probability prob confidencescore scores confidences confs
         detectionscores detectionscore predscore""",
     "image_width": "imagewidth imgwidth imagew imgw xsize width w",

@@ -40,7 +40,12 @@ def in_split(table: Table, reading: Reading, source: Source) -> Table:
             f"{source.path}: it has no split '{wanted}', but {examples(texts.distinct, 6)}. "
             "Set data.split to one of them, or to all."
         )
-    table = table.take(np.flatnonzero(texts.spread(is_wanted, False)))
+    is_kept = texts.spread(is_wanted, False)
+    if key := reading.headings.get("image") or reading.headings.get("image_id"):
+        # A spreadsheet's merged cells give the split on an image's first row alone.
+        image = table.texts(key).codes
+        is_kept |= (texts.codes == NONE) & np.isin(image, image[is_kept])
+    table = table.take(np.flatnonzero(is_kept))
     files, file = np.unique(table.file, return_inverse=True)  # each may be an image
     return replace(table, files=[table.files[n] for n in files], file=file, is_one_split=True)
 

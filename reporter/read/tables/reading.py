@@ -1,7 +1,6 @@
 """Which column of a table is which: by the column setting, else by its heading."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -94,7 +93,7 @@ def reading_of(table: Table, source: Source, setting: ColumnSetting) -> Reading:
         free = [heading for heading in spare if heading not in headings.values()]
         if meaning == "class":
             stated = [headings.pop("class")] if "class" in headings else []
-            headings |= _class_columns(table, stated or headed("class", free), box)
+            headings |= _class_columns(_rows_with_a_box(table, box), stated or headed("class", free), source)
         elif meaning not in (*headings, *IMAGE_MEANINGS, "box") and (usual := headed(meaning, free)):
             headings[meaning] = usual[0]
     unused = [heading for heading in spare if heading not in headings.values()]
@@ -221,17 +220,18 @@ def is_id(text: str) -> bool:
     return text.removesuffix(".0").isdecimal() and text.isascii() and len(text) < 10
 
 
-def _class_columns(table: Table, candidates: Iterable[str], box: BoxColumns) -> dict[str, str]:
+def _class_columns(table: Table, candidates: list[str], source: Source) -> dict[str, str]:
     """Writers disagree on whether `class` or `label` holds names or ids, so the cells decide."""
-    found: dict[str, str] = {}
-    table = _rows_with_a_box(table, box)
-    for heading in candidates:
-        if (texts := table.texts(heading)).distinct:
-            # Beside ids, digits may be names too.
-            is_called_name = leaf_of(heading).endswith("name") and "class_id" in found
-            is_name = is_called_name or not all(map(is_id, texts.distinct))
-            found.setdefault("class" if is_name else "class_id", heading)
-    return found
+    if source.role is Role.PREDICTIONS:  # beside `pred_label`, a `label` is the true class
+        candidates = [heading for heading in candidates if "pred" in heading.lower()] or candidates
+    cells = {heading: texts for heading in candidates if (texts := table.texts(heading).distinct)}
+    digits = [heading for heading, texts in cells.items() if all(map(is_id, texts))]
+    ids = [heading for heading in digits if not leaf_of(heading).endswith("name")]
+    # Digits under a heading like `class_name` are names beside ids, or if the labels call them so.
+    labelled = set(source.truth.classes.names if source.truth else ())
+    ids = ids or [heading for heading in digits if not labelled.issuperset(cells[heading])][:1]
+    names = [heading for heading in cells if heading not in ids]
+    return {meaning: own[0] for meaning, own in (("class", names), ("class_id", ids)) if own}
 
 
 def _rows_with_a_box(table: Table, box: BoxColumns) -> Table:

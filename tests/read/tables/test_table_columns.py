@@ -5,7 +5,7 @@ import pytest
 
 import reporter
 from reporter.errors import InputError
-from tests.read.inputs import counts, doubts, folder, read, refusal, says, write
+from tests.read.inputs import coco, counts, doubts, folder, read, refusal, says, write
 from tests.read.tables.written_forms import COUNTS, FOUND, LABELS, Box, csv, frame, joined, predictions, truth
 
 HEADER = "image,class,x1,y1,x2,y2"
@@ -156,3 +156,40 @@ def test_four_corners_are_read_as_the_box_around_them(numbers):
     header = ",".join(f"x{n},y{n}" for n in numbers)
     labels = write("labels.csv", f"image,class,{header}\na.jpg,cat,10,20,30,25,25,45,5,40")
     assert read(labels).objects.xywh.tolist() == [[5, 20, 25, 25]]
+
+
+def test_it_asks_where_the_boxes_fit_two_readings_nearly_alike():
+    rows = [[b.image, b.name, *(b.xywh if n % 3 else b.centre), 0.9] for n, b in enumerate(LABELS[:5])]
+    assert "Set data.prediction_columns" in refusal(truth(), csv("p.csv", "image,class,x,y,w,h,score", rows))
+
+
+def test_a_true_class_beside_the_predicted_one_is_not_scored():
+    rows = [[b.image, b.name, "cat", *b.corners, 0.9] for b in LABELS]
+    found = csv("p.csv", "image,label,pred_label,x1,y1,x2,y2,score", rows)
+    assert counts(truth(), found)[0] == sum(b.name == "cat" for b in LABELS)
+
+
+@pytest.mark.parametrize("names", [["10", "20", "50"], ["2", "0", "1"]])
+def test_digits_are_names_where_the_heading_and_the_labels_say_so(names):
+    labels = coco([(b.n, b.id + 1, b.xywh) for b in LABELS], 13, names)
+    rows = [[b.image, names[b.id], *b.corners, b.score] for b in FOUND]
+    assert counts(labels, csv("p.csv", "image,class_name,x1,y1,x2,y2,score", rows)) == COUNTS
+
+
+def test_classes_that_differ_in_letter_case_are_named_with_the_cure():
+    rows = [[b.image, b.name.title() if b.n % 2 else b.name, *b.corners] for b in LABELS]
+    labels = csv("labels.csv", HEADER, rows)
+    assert says(
+        read(labels).warnings, "'Bird', 'Cat', 'Dog', 'bird', 'cat', 'dog' differ only in letter case"
+    )
+    assert counts(labels, predictions(), classes=["cat", "dog", "bird"]) == COUNTS
+
+
+def test_a_confident_row_without_a_box_is_no_empty_image():
+    found = write("p.csv", f"{HEADER},score\nim1.jpg,cat,1,1,9,9,0.8\nim2.jpg,dog,,,,,0.9")
+    assert "line 3: `x1` is no finite number" in refusal(truth(), found)
+
+
+def test_fewer_classes_than_boxes_in_a_record_are_refused():
+    record = {"image": "im1.jpg", "boxes": [[1, 1, 9, 9], [2, 2, 9, 9]], "labels": ["cat"]}
+    assert "`labels` and `boxes` differ in length" in refusal(truth(), write("p.json", [record]))

@@ -50,3 +50,15 @@ def test_an_images_name_that_recurs_in_another_video_is_refused():
     assert "'1.jpg' occurs with more than one 'video'" in refusal(labels)
     assert len(read(labels, ground_truth_columns="frame=frame").images) == 2
     assert len(read(labels, ground_truth_columns="_=video").images) == 1
+
+
+def test_a_split_on_an_images_first_row_holds_for_its_others():
+    rows = [f"a.jpg,val,{BOXES[0]}", f"a.jpg,,{BOXES[1]}", f"b.jpg,train,{BOXES[0]}", f"b.jpg,,{BOXES[1]}"]
+    dataset = read(table("labels.csv", "image,split", rows))
+    assert (dataset.images.names, len(dataset.objects)) == (["a.jpg"], 2)
+
+
+def test_the_tables_of_two_splits_are_not_read_as_one():
+    for split in ("train", "val"):
+        table(f"sets/{split}.csv", "image", [f"{split}{n}.jpg,{BOXES[0]}" for n in range(3)])
+    assert "it holds several tables" in refusal("sets")
