@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from typing import Any
 
+import msgspec
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -39,7 +40,8 @@ def plain(values: ArrayLike) -> Any:
 
 
 def as_json(value: Mapping[str, Any]) -> str:
-    return json.dumps(value, indent=2, ensure_ascii=False, allow_nan=False) + "\n"
+    # Asked to indent, the standard library encodes in Python, and takes several times as long.
+    return msgspec.json.format(json.dumps(value, ensure_ascii=False, allow_nan=False), indent=2) + "\n"
 
 
 def evaluation_summary(evaluation: Evaluation, name: str) -> Summary:
