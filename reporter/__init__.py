@@ -37,7 +37,7 @@ _HOMES = {
     "InputError": "errors",
     "LoggingError": "errors",
     "OutputError": "errors",
-    "Ranking": "api.ranked",
+    "Ranking": "api.comparison",
     "ReporterError": "errors",
     "compare": "api.comparison",
     "diagnose": "api.diagnosis",
@@ -51,12 +51,11 @@ _HOMES = {
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from reporter.api.collector import Collector
-    from reporter.api.comparison import Comparison, compare
+    from reporter.api.comparison import Comparison, Ranking, compare
     from reporter.api.diagnosis import Diagnosis, diagnose, run
     from reporter.api.evaluation import Evaluation, evaluate
     from reporter.api.exporting import export
     from reporter.api.fixing import fix
-    from reporter.api.ranked import Ranking
     from reporter.api.selecting import select
     from reporter.errors import InputError, LoggingError, OutputError, ReporterError
 else:

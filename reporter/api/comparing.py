@@ -7,13 +7,12 @@ from dataclasses import asdict, replace
 from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from reporter.comparison.result import ComparisonResult
 from reporter.comparison.run import Run
 from reporter.config.paths import is_run_id
 from reporter.config.settings import Settings
-from reporter.data.dataset import Dataset
 from reporter.errors import InputError
 from reporter.explain.subsets import find_subsets
 from reporter.gates.doubts import reviewed
@@ -24,6 +23,9 @@ from reporter.store.folder import output_folder
 from reporter.store.manifest import finished_files, read_manifest
 from reporter.store.subset_summary import subset_summary
 from reporter.workers import Workers
+
+if TYPE_CHECKING:
+    from reporter.comparison.ranking.result import RankingResult
 
 Source = Report | str | os.PathLike[str]
 """A diagnosis, an output folder or an MLflow run id."""
@@ -82,19 +84,20 @@ def as_reference(run: Run, others: Sequence[Run], settings: Settings) -> Run:
         if name not in own or own[name].definition != definition
     }
     subsets = own | {subset.name: subset for subset in find_subsets(added, run.dataset, run.conditions)}
-    dataset = _with_root(run.dataset, root if may_show else None)
+    dataset = replace(run.dataset, images=replace(run.dataset.images, root=root if may_show else None))
     return replace(run, dataset=dataset, subsets=list(subsets.values()))
 
 
 @contextmanager
-def comparison_folder(comparison: ComparisonResult, settings: Settings, workers: Workers) -> Iterator[Path]:
-    """Writes the comparison's own output folder, and keeps other runs out of it meanwhile."""
-    from reporter.report.html.comparison.write import write_comparison_folder
+def comparison_folder(
+    compared: "ComparisonResult | RankingResult", settings: Settings, workers: Workers
+) -> Iterator[Path]:
+    """Writes a comparison's or a ranking's own output folder, and keeps other runs out of it meanwhile."""
+    from reporter.report.html.comparison.write import write_own_folder
 
     refuse_to_replace_a_run(settings.output)
-    name = settings.name or f"{comparison.candidate_name}-vs-{comparison.baseline_name}"
-    write = partial(write_comparison_folder, comparison, settings, workers=workers)
-    with output_folder(settings.output, name, write) as folder:
+    write = partial(write_own_folder, compared, settings, workers=workers)
+    with output_folder(settings.output, settings.name or compared.name, write) as folder:
         yield folder
 
 
@@ -144,10 +147,6 @@ def _require_run_id(source: str) -> None:
         raise InputError(f"'{source}' is neither an output folder nor an MLflow run id (32 hex digits).")
 
 
-def _with_root(dataset: Dataset, root: Path | None) -> Dataset:
-    return replace(dataset, images=replace(dataset.images, root=root))
-
-
 def compare_opened(baseline: Run, candidate: Run, settings: Settings, workers: Workers) -> ComparisonResult:
     # These bring SciPy's sparse matrices, which a run without a baseline does not need.
     from reporter.comparison.two_runs import compare_runs
@@ -156,7 +155,9 @@ def compare_opened(baseline: Run, candidate: Run, settings: Settings, workers: W
 
     candidate = as_reference(candidate, [baseline], settings)
     comparison = compare_runs(baseline, candidate, workers, settings.accept_doubts, settings.metric)
-    comparison = replace(comparison, summary=compare_summary(comparison))
+    comparison = replace(comparison, summary={**compare_summary(comparison), "gates": []})
+    if not settings.gates:
+        return comparison
 
     gated = {**with_subset_numbers(candidate, workers), "baseline": baseline_summary(comparison.summary)}
     changes = GatedChanges(comparison, [baseline.summary, candidate.summary])

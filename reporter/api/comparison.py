@@ -1,17 +1,17 @@
-"""Two runs compared: saved, logged or shown in a notebook."""
+"""Two runs compared, or more ranked: saved, logged or shown in a notebook."""
 
 import os
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, TypeAlias, Unpack, overload
+from typing import TYPE_CHECKING, Generic, TypeAlias, TypeVar, Unpack, overload
 
 from reporter.api.comparing import compare_opened, comparison_folder
 from reporter.api.diagnosis import Diagnosis, workers_of
 from reporter.api.evaluation import log_target
 from reporter.api.notebook import data_frame, framed
 from reporter.api.options import AnyPath, CompareOptions, LogOptions, output_path, settings_of
-from reporter.api.ranked import Ranking
 from reporter.api.ranking import logging_beside, open_runs, rank_opened
+from reporter.comparison.ranking.result import RankingResult
 from reporter.comparison.result import ComparisonResult
 from reporter.config.settings import Settings
 from reporter.errors import InputError
@@ -22,28 +22,52 @@ if TYPE_CHECKING:
     from pandas import DataFrame
 
 Compared: TypeAlias = Diagnosis | AnyPath
+Result = TypeVar("Result", ComparisonResult, RankingResult)
 
 
-class Comparison:
-    """A candidate against a baseline. As a notebook cell's last value, it shows its page."""
-
-    def __init__(self, compared: ComparisonResult, settings: Settings) -> None:
-        self._compared, self._settings = compared, settings
-        self.summary = compared.summary
+class _Judged(Generic[Result]):
+    def __init__(self, result: Result, settings: Settings, folder: Path | None = None) -> None:
+        self._result: Result = result
+        self._settings, self._workers = settings, workers_of(settings)
+        self.summary = result.summary
         """What compare.json holds."""
+        self.folder = folder
+        """Where it was last saved."""
 
     def __repr__(self) -> str:
-        return f"<Comparison: {self._compared.sentence}>"
+        return f"<{type(self).__name__}: {self._result.sentence}>"
 
     @property
     def verdict(self) -> str:
-        """'better', 'worse', 'mixed' or 'unclear'."""
-        return self._compared.verdict
+        """'better', 'worse', 'mixed' or 'unclear': of the candidate, or of a ranking's first run."""
+        return self._result.verdict
 
     @property
     def passed(self) -> bool:
-        """False if a gate failed."""
-        return all(gate.passed for gate in self._compared.gates)
+        """False if a gate failed, in a ranking for any run."""
+        return all(gate.passed for gate in self._result.gates)
+
+    def save(self, folder: AnyPath | None = None) -> Path:
+        """Writes compare.html and compare.json, and returns the folder: by default a new one in reports/."""
+        self.folder = self._written(output_path(folder))
+        return self.folder
+
+    def log(self, step: int | None = None, **options: Unpack[LogOptions]) -> str:
+        """Adds the numbers and the page to the active MLflow run, else a new one. Returns the run's id."""
+        own = self._settings.mlflow
+        target = log_target(step, {"tracking_uri": own.tracking_uri, "prefix": own.prefix, **options})
+        target = target.model_copy(update={"experiment": target.experiment or own.experiment})
+        with TemporaryDirectory() as scratch:
+            return log_folder(self._written(Path(scratch)), target, self._workers).run_id
+
+    def _written(self, named: Path | None) -> Path:
+        settings = self._settings.model_copy(update={"output": named})
+        with comparison_folder(self._result, settings, self._workers) as folder:
+            return folder
+
+
+class Comparison(_Judged[ComparisonResult]):
+    """A candidate against a baseline. As a notebook cell's last value, it shows its page."""
 
     @property
     def overall(self) -> "DataFrame":
@@ -61,25 +85,25 @@ class Comparison:
         ]
         return data_frame(rows)
 
-    def save(self, folder: AnyPath | None = None) -> Path:
-        """Writes compare.html and compare.json, and returns the folder: by default a new one in reports/."""
-        settings = self._settings.model_copy(update={"output": output_path(folder)})
-        with comparison_folder(self._compared, settings, workers_of(settings)) as written:
-            return written
-
-    def log(self, step: int | None = None, **options: Unpack[LogOptions]) -> str:
-        """Adds the changes and the page to the active MLflow run, else a new one. Returns the run's id."""
-        own = self._settings.mlflow
-        target = log_target(step, {"tracking_uri": own.tracking_uri, "prefix": own.prefix, **options})
-        target = target.model_copy(update={"experiment": target.experiment or own.experiment})
-        with TemporaryDirectory() as scratch:
-            return log_folder(self.save(scratch), target, workers_of(self._settings)).run_id
-
     def _repr_html_(self) -> str:
         from reporter.report.html.comparison.render import render_comparison
 
-        page = render_comparison(self._compared, workers_of(self._settings)).html
-        return framed(page, self._compared.title)
+        return framed(render_comparison(self._result, self._workers).html, self._result.title)
+
+
+class Ranking(_Judged[RankingResult]):
+    """Runs in order, best first. As a notebook cell's last value, it shows its page."""
+
+    @property
+    def runs(self) -> "DataFrame":
+        """A row per run: its value and interval, whether it ties with the best, and its overall numbers."""
+        keys = ("name", "value", "low", "high", "tied_with_best", "in_doubt", "passed")
+        return data_frame([{key: run[key] for key in keys} | run["overall"] for run in self.summary["runs"]])
+
+    def _repr_html_(self) -> str:
+        from reporter.report.html.ranking.render import render_ranking
+
+        return framed(render_ranking(self._result, self._workers), self._result.title)
 
 
 @overload

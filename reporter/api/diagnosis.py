@@ -28,7 +28,7 @@ from reporter.workers import Workers
 if TYPE_CHECKING:
     from pandas import DataFrame
 
-    from reporter.api.ranked import Ranking
+    from reporter.api.comparison import Ranking
 
 
 class Diagnosis(Evaluation):
@@ -167,7 +167,7 @@ def workers_of(settings: Settings) -> Workers:
 
 
 def _ranking_of(each_run: list[Settings]) -> "Ranking":
-    from reporter.api.ranked import Ranking  # these bring the bootstrap, which one run does not need
+    from reporter.api.comparison import Ranking  # these bring the bootstrap, which one run does not need
     from reporter.api.several_runs import run_several
 
     ranked = run_several(each_run, workers_of(each_run[0]))

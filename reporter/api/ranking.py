@@ -1,9 +1,7 @@
 """Ranks finished runs, each in memory, in a folder or in MLflow, and judges each one's gates."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
 from reporter.api.comparing import (
@@ -11,7 +9,6 @@ from reporter.api.comparing import (
     as_reference,
     compare_opened,
     open_source,
-    refuse_to_replace_a_run,
     with_subset_numbers,
 )
 from reporter.comparison.ranking.rank import rank_runs
@@ -22,7 +19,6 @@ from reporter.config.settings import Settings
 from reporter.errors import InputError
 from reporter.gates.doubts import reviewed
 from reporter.gates.rules import Gate, judge_gates, require_no_baseline_rule
-from reporter.store.folder import output_folder
 from reporter.store.ranking_summary import ranking_summary
 from reporter.workers import Workers
 
@@ -73,17 +69,6 @@ def rank_opened(
     gates = _judge_each(runs, reference, settings, workers) if gates is None else gates
     ranking = rank_runs([*runs[:-1], reference], gates, workers, settings.accept_doubts, settings.metric)
     return replace(ranking, summary=ranking_summary(ranking))
-
-
-@contextmanager
-def ranking_folder(ranking: RankingResult, settings: Settings, workers: Workers) -> Iterator[Path]:
-    """Writes the ranking's own output folder, and keeps other runs out of it meanwhile."""
-    from reporter.report.html.ranking.render import write_ranking
-
-    refuse_to_replace_a_run(settings.output)
-    write = partial(write_ranking, ranking, settings, workers=workers)
-    with output_folder(settings.output, settings.name or "ranking", write) as folder:
-        yield folder
 
 
 def _judge_each(

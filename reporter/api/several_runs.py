@@ -4,9 +4,9 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from reporter.api.comparing import check_baseline, open_source, refuse_to_replace_a_run
+from reporter.api.comparing import check_baseline, comparison_folder, open_source, refuse_to_replace_a_run
 from reporter.api.pipeline import Finished, build_report, finish, refuse_to_replace_baseline, try_logging
-from reporter.api.ranking import rank_opened, ranking_folder
+from reporter.api.ranking import rank_opened
 from reporter.comparison.ranking.result import RankingResult
 from reporter.config.naming import distinct_names
 from reporter.config.settings import Settings
@@ -47,7 +47,7 @@ def run_several(each_run: Sequence[Settings], workers: Workers) -> Ranked:
         if isinstance(finished.logged, LoggingError):
             unlogged.append((finished.folder, finished.logged))
     ranking = rank_opened(runs, common, workers, gates)
-    with ranking_folder(ranking, common, workers) as folder:
+    with comparison_folder(ranking, common, workers) as folder:
         return Ranked(ranking, folder, try_logging(folder, common, workers), folders, unlogged)
 
 

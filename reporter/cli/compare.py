@@ -42,7 +42,7 @@ def compare(arguments: tuple[str, ...]) -> None:
 
     from reporter.api.comparing import compare_opened, comparison_folder
     from reporter.api.pipeline import try_logging
-    from reporter.api.ranking import logging_beside, open_runs, rank_opened, ranking_folder
+    from reporter.api.ranking import logging_beside, open_runs, rank_opened
     from reporter.cli.outcome import show_logging, show_verdicts, status_of
     from reporter.cli.ranking import show_ranking
     from reporter.cli.terminal import say, say_item, shown, workers_with_bars
@@ -53,7 +53,7 @@ def compare(arguments: tuple[str, ...]) -> None:
     if len(runs) > 2:
         with workers_with_bars(settings) as workers:
             ranking = rank_opened(runs, settings, workers)
-            with ranking_folder(ranking, settings, workers) as folder:
+            with comparison_folder(ranking, settings, workers) as folder:
                 logged = try_logging(folder, settings, workers)
         show_ranking(ranking, logged, folder)
         raise SystemExit(status_of(ranking.gates, logged))

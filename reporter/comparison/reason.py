@@ -95,10 +95,8 @@ class _Search:
         # A mean weighs all classes alike, and a count weighs each by its objects.
         objects = self._runs[1].evaluation.curves.objects
         weight = np.sign(objects) if self._score.startswith("map") else objects
-        held, expected = (
-            np.cumsum(moved[order]) / np.abs(moved).sum(),
-            np.cumsum(weight[order]) / weight.sum(),
-        )
+        held = np.cumsum(moved[order]) / np.abs(moved).sum()
+        expected = np.cumsum(weight[order]) / weight.sum()
         last = int((held - expected).argmax())
         concentration = (held[last] - expected[last]) / (1 - expected[last])
         if concentration < (_CONCENTRATED if last < _FEW_CLASSES else _ALL_BUT_NOISE):

@@ -49,6 +49,11 @@ class ComparisonResult:
     """What compare.json holds. It and the gates are added last, as they are made from the rest."""
 
     @property
+    def name(self) -> str:
+        """Of its folder, by default."""
+        return f"{self.candidate_name}-vs-{self.baseline_name}"
+
+    @property
     def title(self) -> str:
         return f"{self.candidate_name} against {self.baseline_name}"
 

@@ -38,10 +38,8 @@ class Judgement:
 
     def sentence(self, baseline: str, candidate: str, reason: str, moves: Moves) -> str:
         change, metric, verdict = self.changes.deciding, self.changes.metric, self.verdict
-        undecided, fell = (
-            f"It is unclear whether {candidate} is better than {baseline}",
-            what_fell(self.regressions),
-        )
+        undecided = f"It is unclear whether {candidate} is better than {baseline}"
+        fell = what_fell(self.regressions)
         also = f" Also, {fell}." if fell else ""
         if math.isnan(change.delta):
             return f"{undecided}: {metric.title} is undefined, for want of objects or confidences.{also}"
@@ -83,7 +81,9 @@ def most_telling(regressions: Sequence[Regression]) -> list[Regression]:
     overall = [each for each in regressions if each.metric.section == "overall"][:_NAMED_OVERALL]
     parts = [each for each in regressions if each.metric.section != "overall"]
     firsts = list({each.metric.section: each for each in reversed(parts)}.values())[::-1]
-    return overall + list(dict.fromkeys(firsts + parts))[:_NAMED_PARTS]
+    # Slices overlap, so a second one mostly tells of the same objects.
+    further = [each for each in parts if each.metric.section != "slices"]
+    return overall + list(dict.fromkeys(firsts + further))[:_NAMED_PARTS]
 
 
 def what_fell(regressions: Sequence[Regression]) -> str:

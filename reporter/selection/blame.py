@@ -21,10 +21,8 @@ def errors_by_row(evaluation: Evaluation, of_objects: Ints, of_predictions: Ints
     row[pairs.second[order]] = pairs.first[order]
 
     errors = np.zeros((boxes + len(dataset.images), findings + 1), np.float32)
-    missed, wrong = (
-        np.flatnonzero(outcomes.objects == Status.FN),
-        np.flatnonzero(outcomes.predictions == Status.FP),
-    )
+    missed = np.flatnonzero(outcomes.objects == Status.FN)
+    wrong = np.flatnonzero(outcomes.predictions == Status.FP)
     finding = np.concatenate([of_objects[missed], of_predictions[wrong]])
     np.add.at(errors, (np.concatenate([row[missed], wrong]), np.where(finding == NONE, findings, finding)), 1)
     return errors

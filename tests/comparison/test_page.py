@@ -1,8 +1,12 @@
+from dataclasses import replace
+
 import pytest
 
+import reporter
+from reporter.doubts import Doubt
 from reporter.report.html.comparison.render import render_comparison
 from tests.browser.fixtures import browser, open_page  # noqa: F401
-from tests.comparison.runs import WORKERS, compared, finding, with_images
+from tests.comparison.runs import WORKERS, compared, finding, report_of, stored, with_images
 
 HOSTILE = "</script><img src=x onerror=console.log(1)>"
 
@@ -68,3 +72,18 @@ def test_a_class_leads_to_all_its_changes_and_whole_images_mark_them(page_file, 
     page.locator("#examples").get_by_role("button", name="Show more").click()
     page.locator("#examples .pair").nth(31).locator(".crop").last.click()
     assert "64 of 64 · Candidate" in page.inner_text("#viewer-note")
+
+
+@pytest.mark.parametrize("runs", [2, 3])
+def test_long_run_names_make_neither_page_scroll_sideways(runs, open_page, tmp_path):  # noqa: F811
+    """With a doubt, a note, a failed gate and a fall, as each of those names a run too."""
+    doubted = replace(finding(small=0, shift=25, images=38), doubts=[Doubt("class_ids", "Swapped?")])
+    datasets = [doubted, finding(shift=25), finding(small=0.6)][-runs:]
+    folders = [
+        stored(report_of(each, f"{n}" + "W" * 79), tmp_path / str(n)) for n, each in enumerate(datasets)
+    ]
+    folder = reporter.compare(*folders, gates={"overall.recall": {"min": 0.9}}).save(tmp_path / "out")
+    for width in (1280, 390):
+        page = open_page(folder / "compare.html", width=width)
+        assert "W" * 79 in page.inner_text("#verdict")
+        assert page.evaluate("document.documentElement.scrollWidth") <= width

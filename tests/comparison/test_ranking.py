@@ -189,3 +189,12 @@ def test_runs_whose_files_share_a_name_are_named_by_their_folders():
     assert distinct_names(each_run) == ["a", "b"]
     with pytest.raises(InputError, match="nothing matches"):
         load_runs({"data": {"predictions": "none*.json"}})
+
+
+@pytest.mark.parametrize("audit", [None, {"leaks": None}, {"leaks": {"images": 0}}, {"leaks": {"images": 7}}])
+def test_the_verdict_names_the_leaders_leaks(audit):
+    runs = [
+        Run(str(small), finding(small), MatchingSettings(), [], {"audit": audit}) for small in (0, 0.5, 1)
+    ]
+    sentence = rank_runs(runs, [[]] * 3, WORKERS).sentence
+    assert ("7 images leaked" in sentence) == ("leaked" in sentence) == (audit == {"leaks": {"images": 7}})

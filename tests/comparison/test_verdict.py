@@ -8,8 +8,11 @@ import pytest
 
 from reporter.comparison.bootstrap import Bootstrap
 from reporter.comparison.evaluated_run import evaluate_run
+from reporter.comparison.metric import Metric, Row
+from reporter.comparison.regressions import Regression
 from reporter.comparison.run import Run
 from reporter.comparison.two_runs import compare_runs
+from reporter.comparison.verdict import what_fell
 from reporter.comparison.weighted import WeightedRun
 from reporter.config.load import load_settings
 from reporter.config.settings import MatchingSettings
@@ -19,6 +22,7 @@ from reporter.measure.evaluation import evaluate_dataset
 from reporter.measure.resamples import draw_weights, units_of
 from reporter.read import read_dataset
 from reporter.report.html.comparison.render import render_comparison
+from reporter.report.text.comparison import figures_text
 from reporter.store.compare_summary import compare_summary
 from tests.comparison.runs import (
     LARGE,
@@ -177,3 +181,15 @@ def test_false_alarms_of_rare_classes_cost_what_they_really_do(missed):
     change = compare_runs(*runs, WORKERS).changes.deciding
     assert change.low < change.delta < min(change.high, 0)
     assert change.direction == (0 if missed else -1)
+
+
+def test_the_sentence_names_only_the_surest_of_overlapping_slices():
+    rows = [("classes", "of 'cat'"), ("slices", "at night"), ("slices", "in the dark")]
+    falls = [Regression(Metric(section, 0, Row("", words), "recall"), 0.8, 0.4) for section, words in rows]
+    assert what_fell(falls).endswith("recall at night fell from 0.800 to 0.400 and 1 other number fell")
+
+
+def test_a_count_that_decides_is_printed_whole():
+    settings = load_settings({"metric": "fp"})
+    comparison = compare_sources(report_of(finding()), report_of(finding(alarms=20)), settings, WORKERS)
+    assert re.search(r"fp +0 +20 +\+20 +\+\d+ to \+\d+\n", figures_text(comparison))

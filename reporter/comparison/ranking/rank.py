@@ -69,10 +69,8 @@ def rank_runs(
         for run, each in zip(runs, aligned, strict=True)
     ]
     for place in order.best_first.tolist():
-        run, pair = (
-            leader if place == best else evaluated(place),
-            (scored[place].resampled, scored[best].resampled),
-        )
+        run = leader if place == best else evaluated(place)
+        pair = scored[place].resampled, scored[best].resampled
         changes = bootstrap.changes(*pair)
         fairness = check_confidences(run, leader, runs[place].matching, changes, accepted, workers)
         of_labels = reviewed(label_doubts(aligned[place].on_own_labels, leader, changes, workers), accepted)
@@ -163,10 +161,8 @@ def _step(bootstrap: Bootstrap, first: tuple[str, _Scored], second: tuple[str, _
 def _errors_of(run: EvaluatedRun) -> SharedErrors:
     """First the objects that are given another class, then the large ones, which no model should miss."""
     dataset = run.evaluation.dataset
-    missed, alarms = (
-        np.flatnonzero(run.at_best.objects == Status.FN),
-        np.flatnonzero(run.at_best.predictions == Status.FP),
-    )
+    missed = np.flatnonzero(run.at_best.objects == Status.FN)
+    alarms = np.flatnonzero(run.at_best.predictions == Status.FP)
     keeps_its_class = run.errors.confusion.mistaken_by[missed] == NONE
     return SharedErrors(
         missed[np.lexsort((-dataset.objects.shapes.areas()[missed], keeps_its_class))],

@@ -91,6 +91,9 @@ class RankingResult:
     summary: dict[str, Any] = field(default_factory=dict)
     """What compare.json holds. It is added last, as it is made from the rest."""
 
+    name = "ranking"
+    """Of its folder, by default."""
+
     @property
     def title(self) -> str:
         return f"Ranking of {len(self.standings)} runs"

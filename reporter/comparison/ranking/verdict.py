@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from reporter.comparison.metric import Metric
 from reporter.comparison.ranking.result import Standing
 from reporter.comparison.verdict import Verdict, what_fell
+from reporter.gates.paths import numbers_at
 from reporter.measure.resamples import FEWEST_IMAGES
-from reporter.numerals import listed
+from reporter.numerals import counted, listed
 
 _NAMED = 4
 
@@ -64,6 +65,8 @@ def _cautions(standings: Sequence[Standing]) -> Iterator[str]:
             if passing
             else "No run passes its gates."
         )
+    if leaks := next(iter(numbers_at(leader.run.summary, "audit.leaks.images")), None):
+        yield f"Its audit found {counted(leaks, 'image')} leaked from training, which favours overfitting."
     for first in standings:
         if copies := [each for each in standings if each.identical_to == first.name]:
             yield f"{_names([first, *copies])} have identical predictions."

@@ -58,8 +58,8 @@ def _figures(comparison: ComparisonResult) -> Table:
     if metric.name not in HEADLINE or metric.section not in ("overall", "subsets"):
         changes = {metric.key: next(values_at(summary, metric.path)), **changes}
     for title, each in changes.items():
-        spread = UNDEFINED if each["low"] is None else signed_span(each["low"], each["high"])
-        rows.append(
-            [title, decimal(each["baseline"]), decimal(each["candidate"]), signed(each["delta"]), spread]
-        )
+        digits = 0 if isinstance(each["delta"], int) else 3
+        levels = [decimal(each[run], digits) for run in ("baseline", "candidate")]
+        spread = UNDEFINED if each["low"] is None else signed_span(each["low"], each["high"], digits)
+        rows.append([title, *levels, signed(each["delta"], digits), spread])
     return rows

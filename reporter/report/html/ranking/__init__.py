@@ -1,1 +1,1 @@
-"""The page of a ranking, and writing it with its other files."""
+"""The page of a ranking."""

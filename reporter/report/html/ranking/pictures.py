@@ -37,10 +37,8 @@ def gather_pictures(ranking: RankingResult, workers: Workers) -> Pictures:
     # Over the root of their number, or the most crowded images would always win.
     disagreement = errors.std(axis=0) / np.sqrt(errors.mean(axis=0) + 1)
     images = np.argsort(-disagreement, kind="stable")[: min(_IMAGES, np.count_nonzero(disagreement))].tolist()
-    missed, alarms = (
-        _one_per_image(dataset.objects, shared.missed),
-        _one_per_image(dataset.predictions, shared.false_alarms),
-    )
+    missed = _one_per_image(dataset.objects, shared.missed)
+    alarms = _one_per_image(dataset.predictions, shared.false_alarms)
 
     details: dict[int, Floats] = {image: np.empty((0, 4)) for image in images}
     for instances in (dataset.objects.take(missed), dataset.predictions.take(alarms)):

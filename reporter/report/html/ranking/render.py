@@ -1,11 +1,7 @@
-"""compare.html for three or more runs, and the files that go with it."""
-
-from pathlib import Path
+"""compare.html for three or more runs."""
 
 from reporter.comparison.ranking.result import RankingResult
 from reporter.comparison.verdict import most_telling
-from reporter.config.dump import settings_yaml
-from reporter.config.settings import Settings
 from reporter.measure.resamples import RESAMPLES
 from reporter.report.html.comparison.rows import ChangeTable, Row, reach_of
 from reporter.report.html.environment import render
@@ -13,24 +9,9 @@ from reporter.report.html.ranking.grids import class_grid, finding_grid, size_gr
 from reporter.report.html.ranking.pictures import gather_pictures
 from reporter.report.html.words import thresholds_in_words
 from reporter.report.text.comparison import HEADLINE
-from reporter.report.text.ranking import place_in_words, ranking_markdown
-from reporter.store.ranking_summary import SHARED_ERRORS, write_shared_errors
-from reporter.store.summary import as_json
+from reporter.report.text.ranking import place_in_words
+from reporter.store.ranking_summary import SHARED_ERRORS
 from reporter.workers import Workers
-
-
-def write_ranking(ranking: RankingResult, settings: Settings, folder: Path, workers: Workers) -> None:
-    write_shared_errors(ranking, folder)
-    texts = {
-        "compare.html": render_ranking(ranking, workers),
-        "compare.json": as_json(ranking.summary),
-        "summary.md": ranking_markdown(ranking),
-        "config.yaml": settings_yaml(
-            settings.model_copy(update={"matching": ranking.leader.evaluation.settings})
-        ),
-    }
-    for name, text in texts.items():
-        (folder / name).write_text(text, encoding="utf-8", newline="\n")
 
 
 def render_ranking(ranking: RankingResult, workers: Workers) -> str:
