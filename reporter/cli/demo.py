@@ -5,43 +5,61 @@ from pathlib import Path
 import click
 
 _FOLDER = "reporter-demo"
+_NEXT = {
+    "Mend the labels": "reporter fix reports/candidate demo-decisions.csv output=mended",
+    "Choose a checkpoint": "reporter run candidate.yaml 'data.predictions=checkpoints/*' output=sweep",
+}
 
 
 @click.command()
 @click.argument("arguments", nargs=-1, metavar="[DIR] [KEY=VALUE]...")
 def demo(arguments: tuple[str, ...]) -> None:
-    """Try it on generated images and two simulated detectors.
+    """Try it on generated images and simulated detectors.
 
-    The data and the reports go under DIR, reporter-demo by default. KEY=VALUE applies to both runs.
+    It reviews a candidate against a baseline. The data and the reports go under DIR, reporter-demo by
+    default. KEY=VALUE applies to both runs.
     """
     from reporter.api.pipeline import run_job
-    from reporter.cli.outcome import show_logging, show_results, show_what_to_open, status_of
-    from reporter.cli.terminal import say, shown, workers_with_bars
+    from reporter.cli.outcome import show_logging, show_results, show_verdicts, status_of
+    from reporter.cli.terminal import say, say_item, shown, workers_with_bars
     from reporter.config.load import load_settings
-    from reporter.demo import make_demo
+    from reporter.demo import make_demo, write_decisions
 
     folder, *overrides = arguments if arguments and "=" not in arguments[0] else (_FOLDER, *arguments)
     load_settings(None, overrides)  # a mistake is refused before anything is written
     configurations = make_demo(Path(folder).absolute())
-    say(f"Made a data set and two simulated runs in {shown(configurations[0].parent)}")
+    home = configurations[0].parent
+    say(f"Made a demo project in {shown(home)}", "bold")
+    say_item(" ", "All is simulated: the photos are drawn, and the faults of models and labels are planted.")
 
     runs = []
-    baseline: list[str] = []
+    against: list[str] = []
     for configuration in configurations:
-        output = configuration.parent / "reports" / configuration.stem
-        # An experiment of its own keeps the demo out of the user's charts.
-        own = [f"output={output}", "mlflow.experiment=detection-reporter-demo", *baseline]
-        settings = load_settings(configuration, [*own, *overrides])
+        output = home / "reports" / configuration.stem
+        settings = load_settings(configuration, [f"output={output}", *against, *overrides])
         with workers_with_bars(settings) as workers:
             runs.append(run_job(settings, workers))
-        say()
-        show_results(runs[-1].report)
-        baseline = [f"baseline={runs[-1].folder}"]
+        against = [f"baseline={runs[-1].folder}"]
+    baseline, candidate = runs
+    write_decisions(candidate.folder, home)
 
-    first, last = runs
-    if status_of(first.report.gates, first.logged):
-        show_logging(first.logged, first.folder)
-    show_logging(last.logged, last.folder)
-    show_what_to_open(last)
-    say(f"The first run's report is {shown(first.folder / 'report.html')}")
+    if status_of(baseline.report.gates, baseline.logged):
+        say("\nbaseline:", "bold")
+        show_verdicts(None, baseline.report.gates)
+        show_logging(baseline.logged, baseline.folder)
+    say()
+    show_results(candidate.report)
+    show_logging(candidate.logged, candidate.folder)
+    _show_what_next(home, candidate.folder)
     raise SystemExit(max(status_of(run.report.gates, run.logged) for run in runs))
+
+
+def _show_what_next(home: Path, reports: Path) -> None:
+    from reporter.cli.terminal import say, shown
+    from reporter.config.shell import command_line
+
+    say(f"\nOpen {shown(reports / 'report.html')} for what to fix first", "bold")
+    say(f"Open {shown(reports / 'compare.html')} for what was fixed and what broke", "bold")
+    say(f"\nThen follow docs/tutorial.md, or try these after: {command_line('cd', shown(home))}")
+    for job, command in _NEXT.items():
+        say(f"  {job + ':':<21}{command}")

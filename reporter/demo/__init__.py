@@ -1,5 +1,5 @@
-"""A generated harbour data set and two simulated detectors, for trying the product without data."""
+"""A generated harbour data set and simulated detectors, for trying the product without data."""
 
-from reporter.demo.project import make_demo, write_scenes
+from reporter.demo.project import make_demo, write_decisions, write_scenes
 
-__all__ = ["make_demo", "write_scenes"]
+__all__ = ["make_demo", "write_decisions", "write_scenes"]

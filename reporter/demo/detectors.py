@@ -1,4 +1,4 @@
-"""Two simulated detectors. Each looks at a scene's true boxes and makes its own kinds of error."""
+"""Simulated detectors. Each looks at a scene's true boxes and makes its own kinds of error."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from reporter.arrays import Floats
-from reporter.demo.boats import BARGE, CLASSES, MOTORBOAT, SAILBOAT, TRAWLER
+from reporter.demo.boats import CLASSES, MOTORBOAT, TRAWLER
 from reporter.demo.scenes import SIZE, Scene
 
 Detection = tuple[int, Floats, float]
@@ -18,16 +18,14 @@ _SMALL_SIDE = 32
 @dataclass(frozen=True)
 class Detector:
     name: str
-    weaknesses: str
-    jitter: float
+    weaknesses: str = ""
+    jitter: float = 0.015
     """The typical error of a box's edge, as a share of its side."""
     misses_small: float = 0
     """This and the rest are chances, for each object or rock that they apply to."""
     misses_dark: float = 0
     calls_trawler_motorboat: float = 0
     fires_on_rock: float = 0
-    doubles_barge: float = 0
-    boxes_sailboat_loosely: float = 0
 
     def detect(self, scene: Scene, rng: np.random.Generator) -> Iterator[Detection]:
         for label, corners in zip(scene.labels.tolist(), scene.corners, strict=True):
@@ -51,13 +49,8 @@ class Detector:
                 yield label, box, rng.uniform(0.03, 0.24)
         elif label == TRAWLER and rng.random() < self.calls_trawler_motorboat:
             yield MOTORBOAT, box, 0.8 * confidence
-        elif label == SAILBOAT and rng.random() < self.boxes_sailboat_loosely:
-            grown = np.tile(box[2:] - box[:2], 2) * rng.uniform(0.18, 0.4, 4) * (-1, -1, 1, 1)
-            yield label, (box + grown).clip(0, 1), 0.8 * confidence
         else:
             yield label, box, confidence
-            if label == BARGE and rng.random() < self.doubles_barge:
-                yield label, _jittered(corners, 0.07, rng), 0.7 * confidence
 
 
 def _jittered(corners: Floats, jitter: float, rng: np.random.Generator) -> Floats:
@@ -66,21 +59,25 @@ def _jittered(corners: Floats, jitter: float, rng: np.random.Generator) -> Float
     return jittered
 
 
-DETECTORS = (
-    Detector(
-        "baseline",
-        "misses small objects and those in the dark, and takes trawlers for motorboats",
-        jitter=0.04,
-        misses_small=0.6,
-        misses_dark=0.5,
-        calls_trawler_motorboat=0.3,
-    ),
-    Detector(
-        "candidate",
-        "finds far more, but takes rocks for motorboats, boxes barges twice and sailboats loosely",
-        jitter=0.03,
-        fires_on_rock=0.7,
-        doubles_barge=0.45,
-        boxes_sailboat_loosely=0.14,
-    ),
+BY_HEART = Detector("any detector, on a photo that it was trained on")
+BASELINE = Detector(
+    "baseline",
+    "misses small objects, and takes trawlers for motorboats",
+    jitter=0.04,
+    misses_small=0.6,
+    calls_trawler_motorboat=0.3,
+)
+CANDIDATE = Detector(
+    "candidate",
+    "is better by day, but misses much at dusk and takes rocks for motorboats",
+    jitter=0.03,
+    misses_dark=0.6,
+    fires_on_rock=0.7,
+)
+# A further training, which learns to see at dusk and then levels off.
+CHECKPOINTS = (
+    Detector("epoch20", jitter=0.045, misses_small=0.3, misses_dark=0.4),
+    Detector("epoch40", jitter=0.033, misses_dark=0.15),
+    Detector("epoch60", jitter=0.03),
+    Detector("epoch80", jitter=0.0303),
 )

@@ -2,21 +2,27 @@
 
 import itertools
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
 
 from reporter.arrays import Floats
 from reporter.demo.boats import CLASSES
-from reporter.demo.detectors import DETECTORS, Detector
-from reporter.demo.scenes import SIZE, Scene, photograph
+from reporter.demo.detectors import BASELINE, BY_HEART, CANDIDATE, CHECKPOINTS, Detector
+from reporter.demo.masks import RESULTS, mask_files
+from reporter.demo.mistakes import DECISIONS, PLANTED, PLANTED_HEADER, mislabelled, review
+from reporter.demo.scenes import SIZE, Scene, mirrored, photograph
 from reporter.errors import OutputError
 
 Files = dict[str, bytes]
 """Contents by relative path."""
 
 _SCENES, _SEED = 240, 7
+_LONG_AGO = 1_700_000_000
+_LEAK_EVERY = 6
+"""Every sixth validation photo has a mirrored copy in the training split."""
 
 _CONFIGURATION = """\
 # A simulated detector on generated drone photos of a harbour.
@@ -38,7 +44,10 @@ matching:
 overlays: worst                         # or errors, all, none
 
 report:
-  title: "Harbour watch: {detector.name}"
+  title: "Simulated harbour watch: {detector.name}"
+
+mlflow:
+  experiment: detection-reporter-demo   # its own, to keep the demo out of your charts
 """
 
 
@@ -47,17 +56,19 @@ def make_demo(folder: Path) -> list[Path]:
 
     No file is ever replaced: where one of an earlier demo has been changed, the next free name is used.
     """
-    scenes = list(photograph(_SCENES, _SEED))
-    files = _data_set(scenes, "val") | {"data.yaml": _data_yaml(["val"]), "metadata.csv": _metadata(scenes)}
-    for number, detector in enumerate(DETECTORS):
-        files |= _run_files(detector, scenes, np.random.default_rng([_SEED, _SCENES + number]))
+    files = _demo_files()
     homes = (folder / ("harbour" if number == 1 else f"harbour-{number}") for number in itertools.count(1))
-    try:
+    with _writing_in(folder):
         home = next(home for home in homes if _is_usable(home, files))
-        _write(home, {name: content for name, content in files.items() if not (home / name).exists()})
-    except OSError as error:
-        raise OutputError(f"Cannot write the demo in {folder}: {error.strerror}.") from error
-    return [home / f"{detector.name}.yaml" for detector in DETECTORS]
+        _write_missing(home, files)
+        os.utime(home / RESULTS, (_LONG_AGO, _LONG_AGO))  # or `reporter init` takes it for the newest run
+    return [home / f"{detector.name}.yaml" for detector in (BASELINE, CANDIDATE)]
+
+
+def write_decisions(run_folder: Path, home: Path) -> None:
+    """Leaves a finished review of the run's suspects in the demo's folder, for `reporter fix`."""
+    with _writing_in(home):
+        _write_missing(home, {DECISIONS: review(run_folder, home)})
 
 
 def write_scenes(
@@ -67,6 +78,27 @@ def write_scenes(
     _write(folder, _data_set(photograph(count, seed, size), split))
     _write(folder, {"data.yaml": _data_yaml(sorted(path.name for path in (folder / "images").iterdir()))})
     return folder / "data.yaml"
+
+
+def _demo_files() -> Files:
+    photos = list(photograph(_SCENES + _SCENES // 4, _SEED))
+    scenes, training = photos[:_SCENES], photos[_SCENES:]
+    rng = np.random.default_rng(_SEED)
+    labelled, mistakes = zip(*(mislabelled(scene, rng) for scene in scenes), strict=True)
+    files = {
+        **_data_set([*training, *map(mirrored, scenes[::_LEAK_EVERY])], "train"),
+        **_data_set(labelled, "val"),
+        "data.yaml": _data_yaml(["train", "val"]),
+        "metadata.csv": _metadata(scenes),
+        PLANTED: _text([PLANTED_HEADER, *itertools.chain(*mistakes)]),
+        **mask_files(scenes[: _SCENES // 2], rng),
+    }
+    for detector in CHECKPOINTS:
+        files |= _predictions("checkpoints", detector, scenes, rng)
+    for detector in (BASELINE, CANDIDATE):  # the candidate last, as `reporter init` takes the newest
+        files[f"{detector.name}.yaml"] = _CONFIGURATION.format(detector=detector).encode()
+        files |= _predictions("predictions", detector, scenes, rng)
+    return files
 
 
 def _data_set(scenes: Iterable[Scene], split: str) -> Files:
@@ -86,12 +118,13 @@ def _metadata(scenes: Sequence[Scene]) -> bytes:
     return _text(["image,site,altitude_m", *(f"{s.name}.jpg,{s.site},{s.altitude}" for s in scenes)])
 
 
-def _run_files(detector: Detector, scenes: Sequence[Scene], rng: np.random.Generator) -> Files:
-    files = {f"{detector.name}.yaml": _CONFIGURATION.format(detector=detector).encode()}
-    for scene in scenes:
-        files[f"predictions/{detector.name}/{scene.name}.txt"] = _text(
-            f"{_yolo_row(label, corners)} {confidence:.4f}"
-            for label, corners, confidence in detector.detect(scene, rng)
+def _predictions(folder: str, detector: Detector, scenes: Sequence[Scene], rng: np.random.Generator) -> Files:
+    files = {}
+    for number, scene in enumerate(scenes):
+        is_leaked = number % _LEAK_EVERY == 0
+        detections = (BY_HEART if is_leaked else detector).detect(scene, rng)
+        files[f"{folder}/{detector.name}/{scene.name}.txt"] = _text(
+            f"{_yolo_row(label, corners)} {confidence:.4f}" for label, corners, confidence in detections
         )
     return files
 
@@ -111,6 +144,18 @@ def _is_usable(home: Path, files: Files) -> bool:
     if not present:
         return not os.path.lexists(home)
     return all((home / name).is_file() and (home / name).read_bytes() == files[name] for name in present)
+
+
+@contextmanager
+def _writing_in(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise OutputError(f"Cannot write the demo in {folder}: {error.strerror}.") from error
+
+
+def _write_missing(folder: Path, files: Files) -> None:
+    _write(folder, {name: content for name, content in files.items() if not (folder / name).exists()})
 
 
 def _write(folder: Path, files: Files) -> None:

@@ -1,8 +1,9 @@
 """Drone photos of the harbour, each with the boxes of what it shows."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import compress
 
 import cv2
 import numpy as np
@@ -31,8 +32,10 @@ class Scene:
     labels: Ints
     corners: Floats
     """Of each boat and buoy, as fractions of the photo."""
+    outlines: list[Floats]
+    """Their polygons, in pixels."""
     rocks: Floats
-    """Corners likewise. Rocks are scenery, and have no label."""
+    """Corners. Rocks are scenery, and have no label."""
     site: str
     altitude: int
     darkness: float
@@ -88,6 +91,20 @@ def photograph(count: int, seed: int, size: tuple[int, int] = SIZE) -> Iterator[
     return Workers().map(partial(_scene, world, seed, size), range(count))
 
 
+def mirrored(scene: Scene) -> Scene:
+    """A copy for training, as augmentation makes one. It keeps only the photo and the boxes true."""
+    photo = cv2.imdecode(np.frombuffer(scene.photo, np.uint8), cv2.IMREAD_COLOR)
+    assert photo is not None
+    corners = np.abs(scene.corners[:, [2, 1, 0, 3]] - (1, 0, 1, 0))
+    return replace(scene, name=f"aug_{scene.name}", photo=jpeg(cv2.flip(photo, 1), 80), corners=corners)
+
+
+def outline_of(mask: Picture) -> Floats:
+    """The polygon around the mask's largest part."""
+    contours, _ = cv2.findContours(mask, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)
+    return np.array(max(contours, key=len)[:, 0], float)
+
+
 def _towards(angle: float) -> Floats:
     return np.array([np.cos(angle), np.sin(angle)])
 
@@ -107,15 +124,16 @@ def _scene(world: _World, seed: int, size: tuple[int, int], number: int) -> Scen
         if thing.moving:
             wake = posed(world.wakes[rng.integers(len(world.wakes))], 3 * thing.length, thing.heading)
             stamp(photo, wake, thing.place - thing.length * _towards(thing.heading))
-    corners = np.array([_paint(rng, photo, world, camera, thing) for thing in afloat]).reshape(-1, 4)
+    outlines = [_paint(rng, photo, world, camera, thing) for thing in afloat]
+    corners = np.array([[*each.min(axis=0), *each.max(axis=0) + 1] for each in outlines]).reshape(-1, 4)
     corners = (corners / np.tile(size, 2)).clip(0, 1)
     photo = _lit(photo, world, camera, darkness)
 
     labels = np.array([thing.label for thing in afloat], int)
     rock = labels == _ROCK
     name = f"{site}_{number + 1:03d}"
-    encoded = jpeg(photo, 90)
-    return Scene(name, encoded, labels[~rock], corners[~rock], corners[rock], site, altitude, darkness)
+    objects = labels[~rock], corners[~rock], list(compress(outlines, ~rock))
+    return Scene(name, jpeg(photo, 90), *objects, corners[rock], site, altitude, darkness)
 
 
 def _moored(rng: np.random.Generator, shore: coast.Coast, camera: _Camera) -> list[_Afloat]:
@@ -157,16 +175,15 @@ def _clearance(shore: coast.Coast, camera: _Camera, places: Floats) -> Floats:
 def _paint(
     rng: np.random.Generator, photo: Picture, world: _World, camera: _Camera, thing: _Afloat
 ) -> Floats:
-    """Paints the thing and returns the corners of its pixels."""
+    """Paints the thing and returns its outline."""
     variants = world.sprites[thing.label]
     sprite = posed(variants[rng.integers(len(variants))], thing.length, thing.heading)
     if thing.label != _ROCK:
         fall = (1.5 + thing.length / 28) * _towards(camera.turn + np.pi / 4)
         stamp(photo, shadow_of(sprite), thing.place + fall)
     stamp(photo, sprite, thing.place)
-    x, y, width, height = cv2.boundingRect((sprite[..., 3] > 100).astype(np.uint8))
-    left, top = np.add(top_left(sprite, thing.place), (x, y))
-    return np.array([left, top, left + width, top + height], float)
+    outline: Floats = outline_of((sprite[..., 3] > 100).astype(np.uint8)) + top_left(sprite, thing.place)
+    return outline
 
 
 def _lit(photo: Picture, world: _World, camera: _Camera, darkness: float) -> Picture:

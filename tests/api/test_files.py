@@ -105,7 +105,7 @@ def test_save_never_replaces_the_baseline(harbour, baseline):
 
 
 def test_compare_takes_diagnoses_and_folders_alike(baseline, candidate):
-    gates = {"overall.fp_per_image": {"max_rise": 0}}
+    gates = {"errors.background.count": {"max_rise": 0}}
     comparison = reporter.compare(baseline, candidate, gates=gates)
     assert list(Path().iterdir()) == []
     assert reporter.compare(baseline.save("a"), candidate, gates=gates).summary == comparison.summary

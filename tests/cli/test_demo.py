@@ -1,6 +1,7 @@
 import json
 from pathlib import Path
 
+import pandas as pd
 from click.testing import CliRunner
 from mlflow import MlflowClient
 
@@ -15,13 +16,20 @@ def test_the_demo_diagnoses_compares_and_logs_two_runs_with_no_settings():
     baseline, candidate = (
         json.loads((reports / name / "summary.json").read_text("utf-8")) for name in ("baseline", "candidate")
     )
-    assert {finding["kind"] for finding in baseline["findings"]} == {"confusion", "scale", "brightness"}
-    assert {finding["kind"] for finding in candidate["findings"]} == {
-        "background",
-        "localization",
-        "duplicate",
-    }
-    assert candidate["baseline"]["verdict"] == "better"
+    # Each finds the faults that were planted in it, the largest first, and then those of the labels.
+    assert [finding["kind"] for finding in baseline["findings"]] == ["scale", "confusion", "labels"]
+    assert [finding["kind"] for finding in candidate["findings"]] == ["brightness", "background", "labels"]
+    assert baseline["warnings"] == candidate["warnings"] == []
+    assert candidate["baseline"]["verdict"] == "mixed"
+
+    home = reports.parent
+    leaks = pd.read_csv(reports / "candidate/review/leaks.csv")
+    assert {Path(twin).name for twin in leaks.twin} == {path.name for path in home.glob("images/train/aug_*")}
+    accepted = pd.read_csv(home / "demo-decisions.csv").query("decision == 'accept'")
+    planted = pd.read_csv(home / "planted-mistakes.csv")
+    assert set(accepted.image + accepted.kind) <= set(planted.image + planted.kind)
+    assert len(accepted) > len(planted) / 2
+
     assert f"Open {reports / 'candidate' / 'compare.html'}" in result.stdout
     assert "mlflow ui --backend-store-uri" in result.stdout
 

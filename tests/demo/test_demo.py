@@ -2,42 +2,14 @@ import cv2
 import numpy as np
 import pytest
 
-import reporter
 from reporter.demo import make_demo, project, write_scenes
-from reporter.demo.scenes import photograph
+from reporter.demo.scenes import mirrored, photograph
 from reporter.errors import OutputError
-
-
-@pytest.fixture(scope="module")
-def summaries(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("demo")
-    runs = [
-        reporter.run(path, "mlflow.enabled=false", f"output={folder / path.stem}")
-        for path in make_demo(folder)
-    ]
-    return [run.summary for run in runs]
 
 
 @pytest.fixture
 def few_scenes(monkeypatch):
     monkeypatch.setattr(project, "_SCENES", 3)
-
-
-def kinds_of(summary):
-    return {finding["kind"] for finding in summary["findings"]}
-
-
-def test_the_diagnosis_finds_each_detectors_own_weaknesses(summaries):
-    baseline, candidate = map(kinds_of, summaries)
-    assert {"scale", "brightness", "confusion"} <= baseline - candidate
-    assert {"background", "duplicate", "localization"} <= candidate - baseline
-
-
-def test_the_candidate_is_better_overall(summaries):
-    baseline, candidate = summaries
-    assert (baseline["name"], candidate["name"]) == ("baseline", "candidate")
-    assert candidate["overall"]["map50_95"] > baseline["overall"]["map50_95"] + 0.1
-    assert baseline["warnings"] == candidate["warnings"] == []
 
 
 def test_running_again_touches_no_file(tmp_path, few_scenes):
@@ -75,7 +47,8 @@ def test_scenes_for_training(tmp_path):
 
 def test_boxes_lie_on_what_they_label():
     buoys = 0
-    for scene in photograph(20, 1):
+    scenes = list(photograph(12, 1))
+    for scene in [*scenes, *map(mirrored, scenes)]:
         assert (scene.corners[:, 2:] > scene.corners[:, :2]).all()
         photo = cv2.imdecode(np.frombuffer(scene.photo, np.uint8), cv2.IMREAD_COLOR).astype(int)
         for x1, y1, x2, y2 in (scene.corners[scene.labels == 4] * (768, 512, 768, 512)).round().astype(int):
