@@ -3,11 +3,10 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from reporter.read import limits
 from reporter.read.annotations import Annotations, Role
-from reporter.read.files import is_folder, read_start
+from reporter.read.files import is_folder
 from reporter.read.formats.text import by_layout
 from reporter.read.formats.visdrone import VISDRONE, as_visdrone
 from reporter.read.layout import Layout
@@ -16,7 +15,7 @@ from reporter.read.source import Source
 
 _NUMBER = rb"-?[\d.]+(?:[eE][-+]?\d+)?"
 _KITTI = "class _ _ _ x1 y1 x2 y2 _ _ _ _ _ _ _"
-_FILES_TRIED, _ROWS_TRIED = 200, 20
+_ROWS_TRIED = 20
 
 
 @dataclass(frozen=True)
@@ -57,11 +56,6 @@ FORMS = (
 )
 
 
-def _form(source: Source) -> TextForm | None:
-    starts = (read_start(source.folder / name) for name in islice(source.files, _FILES_TRIED))
-    return form_of_text(next(filter(None, starts), b""))
-
-
 def form_of_text(start: bytes) -> TextForm | None:
     lines = start.splitlines()[:_ROWS_TRIED]
     rows = [line.strip() for line in lines if line.strip() and not line.startswith(b"#")]
@@ -73,11 +67,11 @@ def form_of_text(start: bytes) -> TextForm | None:
 
 
 def recognises(source: Source) -> bool:
-    return _form(source) is not None
+    return form_of_text(source.first_content) is not None
 
 
 def read(source: Source) -> Annotations:
-    form, role = _form(source), source.role
+    form, role = form_of_text(source.first_content), source.role
     assert form is not None
     own = Layout(tuple(form.columns.split()))
     layout = own if source.columns is None else Layout.from_setting(source.columns, role.value)

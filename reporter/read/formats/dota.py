@@ -10,7 +10,7 @@ from reporter.geometry.oriented import OrientedBoxes
 from reporter.numerals import counted
 from reporter.read import limits
 from reporter.read.annotations import Annotations, ClassList, ImageList, Role
-from reporter.read.files import is_folder, read_bytes, read_start, refuse_rows
+from reporter.read.files import is_folder, read_bytes, refuse_rows
 from reporter.read.formats.dota_tiles import on_whole_images
 from reporter.read.formats.text import with_classes
 from reporter.read.image_names import clean
@@ -21,16 +21,13 @@ from reporter.read.source import Source
 _TASK1 = re.compile(r"(?i)(?:.*/)?task1_(.+)\.txt")
 _CORNERS = rb"(?:-?[\d.]+(?:e[-+]?\d+)?[ \t,]+){8}"
 _LABEL_START = re.compile(rb"imagesource:|gsd:|" + _CORNERS + rb"[^\d\s.,#-]")
-_FILES_TO_TRY = 50
 _MOST_HEADER_FIELDS = 4
 
 
 def are_labels(source: Source) -> bool:
-    """An image without objects may have an empty file."""
     if source.columns is not None:
         return False
-    starts = (read_start(source.folder / name) for name in source.files[:_FILES_TO_TRY])
-    start = next(filter(None, starts), b"")
+    start = source.first_content
     is_named_so = source.folder.name.lower().startswith("labeltxt")
     return bool(_LABEL_START.match(start) or (is_named_so and re.match(_CORNERS + rb"\S+[ \t]+\d", start)))
 

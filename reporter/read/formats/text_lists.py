@@ -8,7 +8,7 @@ import numpy as np
 from reporter.errors import InputError
 from reporter.read.annotations import Annotations, Role
 from reporter.read.class_names import folded
-from reporter.read.files import read_start, read_text
+from reporter.read.files import read_text
 from reporter.read.formats.voc_origin import as_devkit_results
 from reporter.read.formats.yolo import names_beside
 from reporter.read.image_names import without_suffix
@@ -61,19 +61,19 @@ def are_class_files(source: Source) -> bool:
         return False
     if all(CLASS_FILE.fullmatch(name.rpartition("/")[2]) for name in source.files):
         return True
-    classes = {folded(name) for name in (source.truth.classes.names if source.truth else ()) if name}
-    are_classes = [bool(_labelled_class(name, classes)) for name in source.files[:200]]
-    if source.columns is not None or sum(are_classes) <= min(len(classes), len(are_classes)) / 2:
+    if source.truth is None or source.columns is not None:
         return False
-    images = (
-        {without_suffix(name.rpartition("/")[2]) for name in source.truth.images.names}
-        if source.truth
-        else set()
-    )
-    first_row = next(
-        filter(None, (read_start(source.folder / name) for name in source.files)), b""
-    ).partition(b"\n")[0]
+    classes = _folded_classes(source)
+    are_classes = [bool(_labelled_class(name, classes)) for name in source.files[:200]]
+    if sum(are_classes) <= min(len(classes), len(are_classes)) / 2:
+        return False
+    images = {without_suffix(name.rpartition("/")[2]) for name in source.truth.images.names}
+    first_row = source.first_content.partition(b"\n")[0]
     return bool(_CLASS_ROW.fullmatch(first_row)) and source.files[0][:-4] not in images
+
+
+def _folded_classes(source: Source) -> set[str]:
+    return set() if source.truth is None else {folded(name) for name in source.truth.classes.names if name}
 
 
 def _labelled_class(file: str, classes: set[str]) -> str | None:
@@ -85,7 +85,7 @@ def _labelled_class(file: str, classes: set[str]) -> str | None:
 
 def read_class_files(source: Source) -> Annotations:
     """A row is `image confidence x1 y1 x2 y2`."""
-    classes = {folded(name) for name in (source.truth.classes.names if source.truth else ()) if name}
+    classes = _folded_classes(source)
     tables, files_by_class = [], dict[str, str]()
     for name in source.files_with_progress():
         usual = CLASS_FILE.fullmatch(name.rpartition("/")[2])
