@@ -39,8 +39,7 @@ def checked(annotations: Annotations, role: Role, protocol: str = "coco") -> Ann
         )
     _refuse_past_limits(annotations)
     size = annotations.images.sizes()
-    is_possible = ((size >= 1) & (size <= limits.COORDINATE)).all(axis=1)
-    size[~is_possible] = np.nan  # tools write 0 for "unknown"
+    size[~(size >= 1).all(axis=1)] = np.nan  # tools write 0 for "unknown"
     return with_repeats_settled(annotations.with_images(size=size), role)
 
 
