@@ -41,6 +41,17 @@ def test_another_sets_labels_are_passed_over():
     assert chosen()["ground_truth"] == "b/data.yaml"
 
 
+def test_what_this_tool_wrote_is_neither_labels_nor_predictions():
+    data_set(".", val=OURS), run("runs/val/predictions.json", OURS)
+    boxes = [f"im{image}.jpg,{NAMES[label]},{x},{y},{x + w},{y + h}" for image, label, (x, y, w, h) in OURS]
+    header = "image,class,x1,y1,x2,y2"
+    rows = [f"{header},predicted_x1,confidence,decision", *(f"{box},1,0.9,accept" for box in boxes)]
+    write("decisions.csv", "\n".join(rows))
+    write("runs/val/ranking/shared_errors.csv", "\n".join([header, *boxes]))
+    write("runs/val/ranking/compare.html", "")
+    assert chosen() == {"ground_truth": "data.yaml", "predictions": "runs/val/predictions.json"}
+
+
 def test_a_set_of_centred_objects_is_no_fit_by_chance():
     def centred(objects):
         return [(image, 0, (x // 2, y // 2, 40 + w, 40 + h)) for image, _, (x, y, w, h) in objects[::3]]

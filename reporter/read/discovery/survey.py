@@ -21,7 +21,7 @@ from reporter.read.formats.yolo import box_files, holds_names
 _DEPTH = 7
 _FILES_OPENED = 20
 _NOT_DATA = ("node_modules", "site-packages", "__pycache__", "__MACOSX", "mlruns", "mlartifacts", "wandb")
-_MARKS_NO_DATA = ("pyvenv.cfg", "report.html")
+_MARKS_NO_DATA = ("pyvenv.cfg", "report.html", "compare.html")
 _OUTPUT_WORD = re.compile(r"(?<![a-z])(runs?|preds?|predict(ions?)?|dets?|detect(ions?)?|results?)(?![a-z])")
 _NOT_PART = re.compile(r"train|val|test|exp|predict|track")
 """Splits and runs, which also lie side by side."""
@@ -157,7 +157,7 @@ def _survey_described(paths: list[Path], found: Survey) -> set[Path]:
     known: set[Path] = set()
     for path in paths:
         with suppress(InputError, OSError):
-            if path in known or (one := described(path)) is None:
+            if path in known or _is_decisions(path) or (one := described(path)) is None:
                 continue
             known.update([path] if one.place == path else (p for p in paths if p.suffix == path.suffix))
             if one.role is Role.TRUTH:
@@ -165,6 +165,12 @@ def _survey_described(paths: list[Path], found: Survey) -> set[Path]:
             else:
                 found.predictions.append((path.stat().st_mtime, one.place))
     return known
+
+
+def _is_decisions(path: Path) -> bool:
+    """A saved review of the suspects has boxes and confidences too, and is often the newest file."""
+    headings = read_start(path).partition(b"\n")[0]
+    return b"decision" in headings and b"predicted_x1" in headings
 
 
 def _survey_yaml(path: Path, found: Survey) -> None:
