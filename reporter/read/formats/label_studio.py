@@ -30,7 +30,7 @@ from reporter.numerals import counted
 from reporter.read.annotations import Annotations, Key, Role
 from reporter.read.files import read_bytes
 from reporter.read.formats.drawn_shapes import DrawnShape, ShapeCollector
-from reporter.read.image_names import without_suffix
+from reporter.read.image_names import is_picture_name
 from reporter.read.json_text import decode
 from reporter.read.shapes.figures import Figure
 from reporter.read.shapes.poses import DrawnJoints
@@ -252,7 +252,7 @@ def _image_name(task: _Task, place: str) -> str:
     if not addresses:
         raise InputError(f"{place}: its `data` names no image. Export the project as JSON again.")
     paths = [_file_in(address) for address in addresses]
-    path = next((path for path in paths if without_suffix(path) != path), paths[0])
+    path = next(filter(is_picture_name, paths), paths[0])
     return re.sub(r"^(\w+://[^/]*)?(/data/upload/(\d+/)?)?", "", path)
 
 

@@ -11,7 +11,7 @@ from reporter.read.class_names import folded
 from reporter.read.files import read_text
 from reporter.read.formats.voc_origin import as_devkit_results
 from reporter.read.formats.yolo import names_beside
-from reporter.read.image_names import without_suffix
+from reporter.read.image_names import is_picture_name, without_suffix
 from reporter.read.source import Source
 from reporter.read.tables.boxes import annotations_of
 from reporter.read.tables.forms import Form
@@ -44,7 +44,7 @@ def read_keras_list(source: Source) -> Annotations:
         words = line.split()
         first_box = next((n for n, word in enumerate(words) if n and word.count(",") > 1), len(words))
         image, boxes = " ".join(words[:first_box]), words[first_box:]
-        if without_suffix(image) == image or not all(map(_KERAS_BOX.fullmatch, boxes)):
+        if not is_picture_name(image) or not all(map(_KERAS_BOX.fullmatch, boxes)):
             raise InputError(
                 f"{source.path}: line {number:,} is not an image's path followed by boxes as "
                 "x1,y1,x2,y2,class, as the other lines are. Mend it."

@@ -19,7 +19,7 @@ from reporter.read.files import is_file, is_folder, list_files, read_lines, read
 from reporter.read.formats.text import read_text_files, with_names
 from reporter.read.formats.yolo_paths import Found, find_path, find_split
 from reporter.read.formats.yolo_rows import KeypointShape
-from reporter.read.image_names import clean, without_suffix
+from reporter.read.image_names import clean, is_picture_name, without_suffix
 from reporter.read.rows import plain_rows, to_number
 from reporter.read.shapes.skeletons import with_yaml_skeleton
 from reporter.read.source import VALIDATION_NAMES, Source, split_names
@@ -99,7 +99,7 @@ def is_darknet(source: Source) -> bool:
 
 
 def is_image_list(source: Source) -> bool:
-    return without_suffix(source.first_line) != source.first_line
+    return is_picture_name(source.first_line)
 
 
 def read_label_files(source: Source) -> Annotations:
