@@ -114,7 +114,7 @@ def _refuse_shared_names(names: Texts, table: Table, heading: str, source: Sourc
 def _in_several(image: Ints, part: Ints) -> Ints:
     """The images whose rows lie in more than one part, with repeats."""
     own_part = part[a_row_of_each(image, image.max(initial=NONE) + 1)]
-    return image[own_part[image] != part]
+    return image[np.flatnonzero(own_part[image] != part)]
 
 
 def _without_remarks(texts: Texts, has_box: Bools) -> Texts:
