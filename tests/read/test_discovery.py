@@ -157,7 +157,7 @@ def test_dota_is_scored_by_its_own_protocol():
 
 
 def test_labels_that_are_the_predictions_saved_again_are_passed_over():
-    boxes = [(image, label, (x + 1, y, w, h)) for image, label, (x, y, w, h) in OURS[::3]]
+    boxes = [(image, label, (x + 1, y, w, h)) for image, label, (x, y, w, h) in OURS[:48]]
     data_set("auto", val=boxes), data_set("set", val=OURS)
     results([(f"im{image}", label, box, 1) for image, label, box in boxes], "runs/val/predictions.json")
     write("runs/val/args.yaml", "data: auto/data.yaml")
