@@ -15,6 +15,8 @@ MEMORY_CURE = "Allow more, set workers=1, or split the data set."
 # A cap counts what is reserved too: Arrow's own allocator takes a gigabyte, and OpenBLAS a buffer per core.
 _RESERVING_LESS = {"ARROW_DEFAULT_MEMORY_POOL": "system", "OPENBLAS_NUM_THREADS": "1"}
 _PR_SET_PDEATHSIG = 1
+_LOOKING_SECONDS = 3
+_LAST_BYTES = 2**16
 
 
 def watch_if_capped() -> None:
@@ -43,7 +45,7 @@ def _status_of(child: int, cap: int) -> int:
             os.kill(child, number)
 
     on_stop_signals(pass_on)
-    status = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+    status = _wait_for(child, cap)
     if status in set(Exit) - {Exit.INTERRUPTED}:  # OpenBLAS interrupts itself when it is refused a thread
         return status
     if passed_on:
@@ -57,6 +59,27 @@ def _status_of(child: int, cap: int) -> int:
             flush=True,
         )
     return Exit.BAD_INPUT
+
+
+def _wait_for(child: int, cap: int) -> int:
+    """Kills one that lingers after it has used up the cap: Python waits for ever on a thread that died so."""
+    was_starved = False
+
+    def look(*_: object) -> None:
+        nonlocal was_starved
+        with suppress(OSError):  # it has just ended
+            if was_starved:
+                os.kill(child, signal.SIGKILL)
+            was_starved = cap - _peak_bytes(child) < _LAST_BYTES
+
+    signal.signal(signal.SIGALRM, look)
+    signal.setitimer(signal.ITIMER_REAL, _LOOKING_SECONDS, _LOOKING_SECONDS)
+    return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+
+
+def _peak_bytes(process: int) -> int:
+    with open(f"/proc/{process}/status", "rb") as lines:  # noqa: PTH123 (pathlib is slow to import)
+        return next((1024 * int(line.split()[1]) for line in lines if line.startswith(b"VmPeak")), 0)
 
 
 def _die_with_parent() -> None:

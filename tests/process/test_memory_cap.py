@@ -37,6 +37,22 @@ def test_a_library_that_ends_the_process_by_itself(ending):
     assert (done.returncode, "capped at 500 MiB" in done.stderr) == (2, True)
 
 
+def test_work_that_hangs_at_the_cap_is_ended():
+    work = """
+import mmap
+held = []
+try:
+    while True:
+        held.append(mmap.mmap(-1, 2**14))
+except (OSError, MemoryError):
+    held.clear()
+time.sleep(20)
+"""
+    hurried = "import reporter.process.memory_cap as cap; cap._LOOKING_SECONDS = 0.1; "
+    done = subprocess.run(capped(100, "-c", hurried + WATCHED + work), **PIPES)
+    assert (done.returncode, "Killed" in done.stderr) == (2, True)
+
+
 @pytest.mark.parametrize(("how", "status"), [("SIGTERM", 130), ("SIGKILL", -9)])
 def test_a_signal_reaches_the_work(how, status):
     work = WATCHED + "time.sleep(0.3); print(flush=True); time.sleep(20); print('went on')"
