@@ -50,12 +50,11 @@ def collected_dataset(
     parts = [collected[key] for key in keys]
     size = np.array([part.size or (np.nan, np.nan) for part in parts])
     images = _from_common_folder(ImageList(keys, size, ordered=are_ids))
-    truth = _annotations("ground truth", images, [part.truth for part in parts], names[0], classes)
-    predicted = _annotations("predictions", images, [part.predicted for part in parts], names[1], ())
-    truth = with_shapes(truth, [part.truth for part in parts], Role.TRUTH, settings.matching)
-    predicted = with_shapes(
-        predicted, [part.predicted for part in parts], Role.PREDICTIONS, settings.matching
-    )
+    labels, predictions = [part.truth for part in parts], [part.predicted for part in parts]
+    truth = _annotations("ground truth", images, labels, names[0], classes)
+    predicted = _annotations("predictions", images, predictions, names[1], ())
+    truth = with_shapes(truth, labels, Role.TRUTH, settings.matching)
+    predicted = with_shapes(predicted, predictions, Role.PREDICTIONS, settings.matching)
     if predicted.confidence is not None:
         _refuse_some_without_scores(keys, parts)
     if any(part.canvas for part in parts):

@@ -7,7 +7,6 @@ from reporter.api.pipeline import Finished
 from reporter.cli.exits import complain
 from reporter.cli.terminal import say, say_item, shown
 from reporter.comparison.result import ComparisonResult
-from reporter.config.shell import command_line
 from reporter.errors import LoggingError
 from reporter.gates.rules import Gate, in_brief
 from reporter.process.status import Exit
@@ -21,6 +20,7 @@ from reporter.report.text.diagnosis import (
     thresholds_phrase,
 )
 from reporter.report.text.markup import text_table
+from reporter.tracking.folder import send_later
 from reporter.tracking.links import Logged
 
 _FINDINGS = 3
@@ -60,8 +60,7 @@ def show_logging(logged: Logged | LoggingError | None, folder: Path) -> None:
         return
     say()
     if isinstance(logged, LoggingError):
-        later = command_line("reporter", "log", shown(folder))
-        complain(f"{logged}\nThe report is written. Send it later with: {later}")
+        complain(f"{logged}\n{send_later(shown(folder))}")
         return
     for line in logged.lines:
         say(line)

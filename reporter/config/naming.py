@@ -32,8 +32,7 @@ def distinct_names(each_run: Sequence[Settings]) -> list[str]:
     differing = ["-".join(part for part in parts if part not in shared) for parts in paths]
     for names in (usual, differing):
         # Each becomes a folder, and some file systems ignore case.
-        if all(names) and len({folded[:_TELLING_LETTERS] for folded in map(str.casefold, names)}) == len(
-            names
-        ):
+        folders = {name.casefold()[:_TELLING_LETTERS] for name in names}
+        if all(names) and len(folders) == len(names):
             return names
     return [f"{number}-{name}" for number, name in enumerate(usual, 1)]

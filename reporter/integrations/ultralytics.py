@@ -114,10 +114,8 @@ class Attachment:
 
     def _diagnose(self, validation: Validation, step: int | None) -> None:
         self._validation = None  # it would keep the validator's data loader alive
-        options = {"name": validation.folder.name, "train": self._training_split()} | self._chosen(
-            _DiagnosisOptions
-        )
-        self.diagnosis = validation.collector.diagnose(**options)
+        defaults = {"name": validation.folder.name, "train": self._training_split()}
+        self.diagnosis = validation.collector.diagnose(**defaults | self._chosen(_DiagnosisOptions))
         folder = self.diagnosis.save(validation.folder / "diagnosis")
         logging.getLogger("ultralytics").info("reporter: the report is %s", folder / "report.html")
         self._send(self.diagnosis, step)

@@ -85,9 +85,8 @@ class Validation:
 def _label_corners(batch: Mapping[str, Any], rows: Bools) -> Floats:
     """The labels of the whole batch come as one list of centres and sizes, in fractions of the input."""
     height, width = batch["img"].shape[2:]
-    centres, sizes = np.hsplit(
-        as_array(batch["bboxes"]).reshape(-1, 4)[rows] * [width, height, width, height], 2
-    )
+    fractions = as_array(batch["bboxes"]).reshape(-1, 4)[rows]
+    centres, sizes = np.hsplit(fractions * [width, height, width, height], 2)
     return np.hstack([centres - sizes / 2, centres + sizes / 2])
 
 

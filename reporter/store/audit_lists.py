@@ -5,7 +5,6 @@ import numpy as np
 from reporter.arrays import ratio
 from reporter.audit.audit import Audit
 from reporter.audit.duplicates import AGREEING_IOU, Duplicates
-from reporter.audit.twins import Twins
 from reporter.store.csv_file import Column
 
 Table = dict[str, Column]
@@ -19,16 +18,12 @@ def audit_lists(audit: Audit) -> dict[str, Table]:
         lists["review/leaks.csv"] = {
             "image": names[twins.image],
             "twin": [leaks.photos.names[twin] for twin in twins.twin],
-            "kind": _kinds(twins),
+            "kind": np.where(twins.is_copy, "copy", "neighbour"),
             "likeness": twins.likeness.round(4),
         }
     if audit.duplicates:
         lists["review/duplicates.csv"] = _duplicates(audit.duplicates, names)
     return lists
-
-
-def _kinds(twins: Twins) -> list[str]:
-    return ["copy" if is_copy else "neighbour" for is_copy in twins.is_copy]
 
 
 def _duplicates(duplicates: Duplicates, names: np.ndarray) -> Table:

@@ -77,11 +77,8 @@ def _labels(changes: LabelChanges) -> Summary:
 
 
 def baseline_summary(compared: Summary) -> Summary:
-    repeated = ("verdict", "sentence", "metric", "overall", "objects", "false_positives", "notes", "doubts")
-    return {
-        "name": compared["baseline"]["name"],
-        **{key: compared[key] for key in (*repeated, "regressions")},
-    }
+    repeated = "verdict sentence metric overall objects false_positives notes doubts regressions"
+    return {"name": compared["baseline"]["name"], **{key: compared[key] for key in repeated.split()}}
 
 
 def regression_summary(regressions: Sequence[Regression]) -> list[Summary]:

@@ -31,14 +31,14 @@ class GatedChanges:
         else:
             return None
         old, new = [next(iter(numbers_at(summary, key)), None) for summary in summaries]
-        return plain_change(old, new)
+        return _plain_change(old, new)
 
     @cached_property
     def _aligned(self) -> Sequence[Tree]:
         return [_measured_part(self._comparison.baseline), _measured_part(self._comparison.candidate)]
 
 
-def plain_change(baseline: float | None, candidate: float | None) -> Summary:
+def _plain_change(baseline: float | None, candidate: float | None) -> Summary:
     """One without an interval."""
     delta = None if baseline is None or candidate is None else candidate - baseline
     return {"baseline": baseline, "candidate": candidate, "delta": delta, "low": None, "high": None}

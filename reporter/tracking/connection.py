@@ -11,10 +11,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from reporter.config.secrets import without_secrets
-from reporter.errors import LoggingError, ReporterError
+from reporter.errors import InputError, LoggingError, ReporterError
 from reporter.tracking.databases import check_database, is_database, quiet_databases, sqlite_uri
 from reporter.tracking.deadline import within
-from reporter.tracking.failures import explain, may_pass
+from reporter.tracking.failures import explain, may_pass, store_title
 from reporter.tracking.hosts import Host, Limits, host_of, limits_of
 from reporter.tracking.options import Options, mlflow_options
 
@@ -44,6 +44,10 @@ class Store:
     plain_client: "MlflowClient"
 
     @property
+    def title(self) -> str:
+        return store_title(self.uri)
+
+    @property
     def host(self) -> Host:
         return host_of(self.uri)
 
@@ -60,6 +64,10 @@ class Store:
         """From any thread. Tries again after a quick failure that may pass."""
         if self.host is Host.DATABRICKS:  # its SDK heeds none of MLflow's timeouts
             function = partial(within, float(os.environ.get(TIMEOUT, ANSWER_SECONDS)), function)
+        return self.transfer(function, *arguments, **keywords)
+
+    def transfer(self, function: Callable[..., Result], *arguments: Any, **keywords: Any) -> Result:
+        """As `call`, but with no deadline of ours, since a large file takes its time."""
         with mlflow_options(self.options):
             return retried(function, *arguments, **keywords)
 
@@ -87,6 +95,16 @@ def connected(tracking_uri: str | None, *, writing: bool) -> Iterator[Store]:
         # Stores are plugins, and raise what they like. Their tracebacks would show the whole URI.
         except Exception as error:
             raise LoggingError(explain(error, uri)) from None
+
+
+@contextmanager
+def reading(tracking_uri: str | None, job: str) -> Iterator[Store]:
+    """Every failure is an `InputError`, a server that is down included: there is no report to log later."""
+    try:
+        with connected(tracking_uri, writing=False) as store:
+            yield store
+    except LoggingError as error:
+        raise InputError(f"Cannot {job}. {error}") from None
 
 
 def retried(call: Callable[..., Result], *arguments: Any, **keywords: Any) -> Result:

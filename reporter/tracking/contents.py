@@ -34,11 +34,11 @@ class Contents:
     def pages(self) -> dict[str, str]:
         """Its report, its comparison or both, by those words."""
         pages = {"report": "report.html", "comparison": "compare.html"}
-        return {
-            kind: name
-            for kind, name in pages.items()
-            if name in self.files and (self.folder / name).is_file()
-        }
+        return {kind: name for kind, name in pages.items() if self.has(name)}
+
+    def has(self, name: str) -> bool:
+        """False for a file that the user has deleted since, to save space."""
+        return name in self.files and (self.folder / name).is_file()
 
 
 def read_contents(folder: Path) -> Contents:

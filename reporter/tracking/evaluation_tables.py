@@ -38,9 +38,8 @@ def write_view_tables(
         overlays["overlay"].append({"type": "image", "filepath": whole, "compressed_filepath": small})
     for name, columns in ((_OVERLAYS, overlays), (_CLASSES, class_columns(summary))):
         if rows := list(zip(*columns.values(), strict=True)):
-            (scratch / name).write_text(
-                json.dumps({"columns": list(columns), "data": rows}), encoding="ascii"
-            )
+            table = {"columns": list(columns), "data": rows}
+            (scratch / name).write_text(json.dumps(table), encoding="ascii")
             written.append(name)
     return {name: scratch / name for name in written}
 

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from reporter.config.secrets import without_secrets
 from reporter.config.settings import MlflowSettings
-from reporter.errors import InputError, LoggingError, suggest
-from reporter.tracking.connection import Store, connected
+from reporter.errors import InputError, suggest
+from reporter.tracking.connection import Store, reading
 from reporter.tracking.databricks import full_experiment_name
+from reporter.tracking.failures import code_of
 from reporter.tracking.files import Files
 from reporter.tracking.runs import names_an_experiment
 from reporter.tracking.selection import artifact_path
@@ -18,11 +18,8 @@ if TYPE_CHECKING:
 
 def runs_with_reports(settings: MlflowSettings) -> dict[str, str]:
     """The names, by id and oldest first, of the experiment's runs that pass the filter and hold a report."""
-    try:
-        with connected(settings.tracking_uri, writing=False) as store:
-            runs = [run for run in _search(store, settings) if _has_report(store, run, settings.prefix)]
-    except LoggingError as error:
-        raise InputError(f"Cannot search the experiment '{settings.experiment}'. {error}") from None
+    with reading(settings.tracking_uri, f"search the experiment '{settings.experiment}'") as store:
+        runs = [run for run in _search(store, settings) if _has_report(store, run, settings.prefix)]
     return {run.info.run_id: run.info.run_name for run in runs}
 
 
@@ -30,11 +27,8 @@ def beside_run(settings: MlflowSettings, run_id: str) -> MlflowSettings:
     """The settings, aimed at that run's experiment unless the user has chosen a place."""
     if settings.run_id or names_an_experiment(settings):
         return settings
-    try:
-        with connected(settings.tracking_uri, writing=False) as store:
-            experiment = store.client.get_experiment(store.client.get_run(run_id).info.experiment_id)
-    except LoggingError as error:
-        raise InputError(f"Cannot fetch run {run_id}. {error}") from None
+    with reading(settings.tracking_uri, f"fetch run {run_id}") as store:
+        experiment = store.client.get_experiment(store.client.get_run(run_id).info.experiment_id)
     return settings.model_copy(update={"experiment": experiment.name})
 
 
@@ -43,9 +37,7 @@ def _search(store: Store, settings: MlflowSettings) -> Iterator["Run"]:
     experiment = store.client.get_experiment_by_name(name)
     if experiment is None:
         known = [each.name for each in store.client.search_experiments()]
-        raise InputError(
-            f"MLflow at {without_secrets(store.uri)} has no experiment '{name}'. {suggest(name, known)}"
-        )
+        raise InputError(f"{store.title} has no experiment '{name}'. {suggest(name, known)}")
     token = None
     while True:
         try:
@@ -56,7 +48,7 @@ def _search(store: Store, settings: MlflowSettings) -> Iterator["Run"]:
                 page_token=token,
             )
         except Exception as error:
-            if getattr(error, "error_code", None) != "INVALID_PARAMETER_VALUE":
+            if code_of(error) != "INVALID_PARAMETER_VALUE":
                 raise
             raise InputError(f"mlflow.filter: {error} Write it like \"params.lr = '0.01'\".") from None
         yield from page

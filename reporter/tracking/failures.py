@@ -20,8 +20,17 @@ _STATUS_OF_CODE = {
 }
 
 
+def code_of(error: Exception) -> str:
+    """MLflow's own, or "" for another's error."""
+    return getattr(error, "error_code", "")
+
+
 def is_missing(error: Exception) -> bool:
-    return getattr(error, "error_code", None) == "RESOURCE_DOES_NOT_EXIST"
+    return code_of(error) == "RESOURCE_DOES_NOT_EXIST"
+
+
+def store_title(uri: str) -> str:
+    return f"MLflow at {without_secrets(uri)}"
 
 
 def may_pass(error: Exception) -> bool:
@@ -35,7 +44,7 @@ def is_outage(error: Exception) -> bool:
 
 def explain(error: Exception, uri: str) -> str:
     """Names the store, the cause and the cure."""
-    store, status = f"MLflow at {without_secrets(uri)}", _status(error)
+    store, status = store_title(uri), _status(error)
     if "Invalid Host header" in str(error):
         return (
             f"{store} refused the Host header, which is the name in that address. Use the name that the "
@@ -97,7 +106,7 @@ def _status(error: Exception) -> int | None:
     if found:
         return int(found[found.lastindex or 0])
     # A local store raises the same codes, but only a server's error keeps its answer.
-    answer, code = getattr(error, "json", None), getattr(error, "error_code", "")
+    answer, code = getattr(error, "json", None), code_of(error)
     was_sent = isinstance(answer, dict) and answer.get("error_code") == code
     return _STATUS_OF_CODE.get(code) if was_sent else _REFUSALS.get(code)
 

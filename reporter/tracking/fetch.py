@@ -5,32 +5,24 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from reporter.config.settings import MlflowSettings
-from reporter.errors import InputError, LoggingError, examples
+from reporter.errors import InputError, examples
 from reporter.store.manifest import MANIFEST
 from reporter.tracking.artifacts import download_manifest
-from reporter.tracking.connection import Store, connected
+from reporter.tracking.connection import Store, reading
 from reporter.tracking.files import Files
-from reporter.tracking.runs import find_run, no_such_run
+from reporter.tracking.runs import find_run
 from reporter.tracking.selection import artifact_path
 
 
 def fetch_run(run_id: str, settings: MlflowSettings, folder: Path) -> Path:
-    """Makes the empty `folder` a finished output folder of the run's numbers, settings and tables.
-
-    Every failure is an `InputError`, a server that is down included: there is no report to log later.
-    """
-    try:
-        with connected(settings.tracking_uri, writing=False) as store, TemporaryDirectory() as scratch:
-            _download(store, run_id, settings.prefix, folder, Path(scratch))
-    except LoggingError as error:
-        raise InputError(f"Cannot fetch run {run_id}. {error}") from None
+    """Makes the empty `folder` a finished output folder of the run's numbers, settings and tables."""
+    with reading(settings.tracking_uri, f"fetch run {run_id}") as store, TemporaryDirectory() as scratch:
+        _download(store, run_id, settings.prefix, folder, Path(scratch))
     return folder
 
 
 def _download(store: Store, run_id: str, prefix: str, folder: Path, scratch: Path) -> None:
-    run = find_run(store, run_id)
-    if run is None:
-        raise InputError(no_such_run(store, run_id))
+    run = find_run(store, run_id, InputError)
     folder.mkdir(parents=True, exist_ok=True)
     stored = Files(store, run.info.artifact_uri)
     manifest = download_manifest(stored, prefix, scratch)

@@ -2,21 +2,21 @@
 
 import filecmp
 import posixpath
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from reporter.config.secrets import without_secrets
 from reporter.errors import LoggingError
-from reporter.tracking.connection import Store, retried
+from reporter.tracking.connection import Store
 from reporter.tracking.databases import served_files, sqlite_file
 from reporter.tracking.failures import explain_artifact_store, is_outage
 from reporter.tracking.hosts import Host
-from reporter.tracking.options import set_for_this_thread, with_options
+from reporter.tracking.options import set_for_this_thread
 
 if TYPE_CHECKING:
     from mlflow.store.artifact.artifact_repo import ArtifactRepository
@@ -52,7 +52,7 @@ class Files:
 
     def listed(self, folder: str | None = None) -> set[str]:
         with self._naming_a_cloud_store():
-            return {file.path for file in self._call(self._repository.list_artifacts, folder)}
+            return {file.path for file in self._store.transfer(self._repository.list_artifacts, folder)}
 
     def download(self, path: str, folder: Path) -> Path:
         repository = self._new_repository()
@@ -60,21 +60,21 @@ class Files:
         pool = ThreadPoolExecutor(1, initializer=set_for_this_thread, initargs=(self._store.options,))
         with self._naming_a_cloud_store(), pool:
             repository.thread_pool = pool
-            return Path(self._call(repository.download_artifacts, path, str(folder)))
+            return Path(self._store.transfer(repository.download_artifacts, path, str(folder)))
 
     def put(self, source: Path, folder: str | None = None) -> None:
         """Under the file's own name. A store that writes each path once passes if it has this very file."""
         path = posixpath.join(folder or "", source.name)
         with self._naming_a_cloud_store():
             try:
-                self._call(self._repository.log_artifact, str(source), folder)
+                self._store.transfer(self._repository.log_artifact, str(source), folder)
             except Exception as error:
                 if is_outage(error) or not _is_a_conflict(error) or path not in self.listed(folder):
                     raise
                 if not self.holds(path, source):
                     raise LoggingError(
-                        f"MLflow at {without_secrets(self._store.uri)} writes each file only once, and this "
-                        f"run has another {path}. Log to a new run, or set mlflow.prefix to a new name."
+                        f"{self._store.title} writes each file only once, and this run has another {path}. "
+                        "Log to a new run, or set mlflow.prefix to a new name."
                     ) from None
 
     def holds(self, path: str, source: Path) -> bool:
@@ -86,7 +86,7 @@ class Files:
         """False if the store refuses: an account may be allowed to write and not to delete."""
         with self._naming_a_cloud_store():
             try:
-                self._call(self._repository.delete_artifacts, path)
+                self._store.transfer(self._repository.delete_artifacts, path)
             except Exception as error:
                 if is_outage(error):
                     raise
@@ -98,10 +98,6 @@ class Files:
 
         with self._naming_a_cloud_store():
             return get_artifact_repository(self._location, tracking_uri=self._store.uri)
-
-    def _call(self, method: Callable[..., Any], *arguments: Any) -> Any:
-        """Without a deadline of ours, as a large file takes its time."""
-        return with_options(self._store.options, retried, method, *arguments)
 
     @contextmanager
     def _naming_a_cloud_store(self) -> Iterator[None]:

@@ -1,7 +1,6 @@
 """Logs a finished output folder to an MLflow run."""
 
 import json
-import os
 from contextlib import AbstractContextManager
 from pathlib import Path
 from tempfile import TemporaryDirectory, gettempdir
@@ -12,6 +11,7 @@ from reporter.config.shell import command_line
 from reporter.errors import LoggingError
 from reporter.report.overlays.paths import name_digest
 from reporter.report.overlays.showcase import SHOWCASE_INDEX, ValidationSet
+from reporter.store.image_root import home_folder
 from reporter.store.locks import file_lock
 from reporter.store.manifest import folder_format
 from reporter.tracking import facts
@@ -48,16 +48,19 @@ def log_folder(folder: Path, settings: MlflowSettings, workers: Workers) -> Logg
         with _one_at_a_time(contents):
             return _log_contents(contents, settings, workers)
     except KeyboardInterrupt as stop:
-        later = command_line("reporter", "log", str(folder))
-        stop.add_note(f"The report is written. Send it later with: {later}")
+        stop.add_note(send_later(folder))
         raise
     except (MemoryError, ImportError) as error:  # under a memory cap, MLflow's libraries may not load
         raise LoggingError(f"MLflow could not run: {str(error) or 'the memory ran out'}.") from None
 
 
+def send_later(folder: Path | str) -> str:
+    return f"The report is written. Send it later with: {command_line('reporter', 'log', str(folder))}"
+
+
 def _one_at_a_time(contents: Contents) -> AbstractContextManager[None]:
     """Each logging sends what the run lacks, so several at once would each send all."""
-    users_own = name_digest(f"{os.path.expanduser('~')} {contents.origin}")  # noqa: PTH111 (never raises)
+    users_own = name_digest(f"{home_folder()} {contents.origin}")
     return file_lock(Path(gettempdir(), f"reporter-{users_own}.lock"))
 
 

@@ -46,7 +46,7 @@ def summary_values(summary: Summary) -> Values:
         **_joint_values(summary.get("keypoints")),
         **_audit_values(summary),
         **_class_values(summary["classes"]),
-        **_subset_values("subset", summary.get("subsets", {})),
+        **_subset_values(summary.get("subsets", {})),
     }
 
 
@@ -74,9 +74,8 @@ def _joint_values(keypoints: Summary | None) -> Values:
     if not keypoints:
         return {}
     counts = [(key, keypoints[key]) for key in ("good", "jitter", "inversion", "swap", "miss")]
-    return _section("joint_count", counts) | _section(
-        "joint_oks", _column(keypoints["joints"], "oks")[:_MOST_JOINTS]
-    )
+    joints = _column(keypoints["joints"], "oks")[:_MOST_JOINTS]
+    return _section("joint_count", counts) | _section("joint_oks", joints)
 
 
 def _audit_values(summary: Summary) -> Values:
@@ -110,12 +109,10 @@ def _class_values(classes: Mapping[str, Summary]) -> Values:
     return values
 
 
-def _subset_values(start: str, subsets: Mapping[str, Summary]) -> Values:
+def _subset_values(subsets: Mapping[str, Summary]) -> Values:
     """A section for each."""
     return {
-        f"{start}_{key_part(name)}/{key}": value
-        for name, row in subsets.items()
-        for key, value in row.items()
+        f"subset_{key_part(name)}/{key}": value for name, row in subsets.items() for key, value in row.items()
     }
 
 

@@ -4,7 +4,6 @@ import re
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from reporter.config.secrets import without_secrets
 from reporter.errors import LoggingError
 from reporter.report.overlays.showcase import ValidationSet
 from reporter.tracking.connection import Store
@@ -47,6 +46,4 @@ def find_model(store: Store, named: str | None) -> Model:
     except Exception as error:
         if not is_missing(error):
             raise
-    raise LoggingError(
-        f"mlflow.model: MLflow at {without_secrets(store.uri)} has no model '{named}'. {_FORMS}"
-    )
+    raise LoggingError(f"mlflow.model: {store.title} has no model '{named}'. {_FORMS}")

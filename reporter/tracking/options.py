@@ -4,13 +4,12 @@ The environment is the whole process's: a training thread that logs meanwhile mu
 MLflow's client takes no such arguments, so the objects that read the variables are taught to ask here first.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache
-from typing import Any, TypeVar
+from typing import Any
 
-Result = TypeVar("Result")
 Options = Mapping[str, int]
 
 _OURS: ContextVar[Options] = ContextVar("mlflow_options")
@@ -26,11 +25,6 @@ def mlflow_options(options: Options) -> Iterator[None]:
         yield
     finally:
         _OURS.reset(token)
-
-
-def with_options(options: Options, call: Callable[..., Result], *arguments: Any, **keywords: Any) -> Result:
-    with mlflow_options(options):
-        return call(*arguments, **keywords)
 
 
 def set_for_this_thread(options: Options) -> None:

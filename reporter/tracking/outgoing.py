@@ -137,9 +137,9 @@ class Outgoing:
 
 
 def outgoing(contents: Contents, scratch: Path) -> Outgoing:
+    described = contents.folder / DESCRIPTION
     try:
-        described = _is_present(contents, DESCRIPTION)
-        about = dict(json.loads((contents.folder / DESCRIPTION).read_bytes())) if described else {}
+        about = dict(json.loads(described.read_bytes())) if contents.has(DESCRIPTION) else {}
         conditions = about.get("conditions", [])
         slices = {each["key"]: each["names"] for each in conditions if not each["steps"]}
         steps = {each["key"]: each["steps"] for each in conditions}
@@ -175,16 +175,12 @@ def _short_settings(tree: Any, shortener: PathShortener) -> Any:
     return _each_text(tree, lambda text: shortener.text(shortener.path(text)))
 
 
-def _is_present(contents: Contents, name: str) -> bool:
-    return name in contents.files and (contents.folder / name).is_file()
-
-
 def _image_names(contents: Contents) -> list[str]:
     if not contents.summary:  # a comparison has no tables
         page = (contents.folder / contents.page).read_text("utf-8")
         shown = [html.unescape(name) for name in re.findall(r' data-image="([^"]*)"', page)]
         return shown + [name for part in _PART_WITH_NAMES.findall(page) for name in json.loads(part)["names"]]
-    if not _is_present(contents, _IMAGES):
+    if not contents.has(_IMAGES):
         return []
     import pyarrow as pa
     import pyarrow.parquet as pq

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING
 
 from reporter.config.secrets import without_secrets
 from reporter.config.settings import MlflowSettings
-from reporter.errors import LoggingError
+from reporter.errors import LoggingError, ReporterError
 from reporter.tracking.connection import TIMEOUT, Store, users_uri
 from reporter.tracking.databases import sqlite_file
 from reporter.tracking.databricks import full_experiment_name
 from reporter.tracking.deadline import within
-from reporter.tracking.failures import is_missing
+from reporter.tracking.failures import code_of, is_missing
 from reporter.tracking.files import reachable_location
 from reporter.tracking.keys import key_part
 from reporter.tracking.local_paths import PathShortener
@@ -48,24 +48,17 @@ def with_active_run(settings: MlflowSettings) -> MlflowSettings:
 
 
 def names_an_experiment(settings: MlflowSettings) -> bool:
-    return any(
-        (settings.experiment, *map(os.environ.get, ("MLFLOW_EXPERIMENT_ID", "MLFLOW_EXPERIMENT_NAME")))
-    )
+    variables = ("MLFLOW_EXPERIMENT_ID", "MLFLOW_EXPERIMENT_NAME")
+    return bool(settings.experiment) or any(map(os.environ.get, variables))
 
 
-def find_run(store: Store, run_id: str) -> "Run | None":
+def find_run(store: Store, run_id: str, refusal: type[ReporterError]) -> "Run":
     try:
         return store.client.get_run(run_id)
     except Exception as error:
-        if is_missing(error):
-            return None
-        raise
-
-
-def no_such_run(store: Store, run_id: str) -> str:
-    return (
-        f"MLflow at {without_secrets(store.uri)} has no run {run_id}. Check the id and mlflow.tracking_uri."
-    )
+        if not is_missing(error):
+            raise
+    raise refusal(f"{store.title} has no run {run_id}. Check the id and mlflow.tracking_uri.")
 
 
 @contextmanager
@@ -99,9 +92,7 @@ def _abandon(store: Store, run_id: str, status: str, end_time: int) -> None:
 
 
 def _users_run(store: Store, run_id: str) -> "Run":
-    run = find_run(store, run_id)
-    if run is None:
-        raise LoggingError(no_such_run(store, run_id))
+    run = find_run(store, run_id, LoggingError)
     if run.info.lifecycle_stage != "active":
         raise LoggingError(
             f"MLflow run {run_id} is deleted. Restore it with `mlflow runs restore --run-id {run_id}`, "
@@ -158,7 +149,7 @@ def _new_experiment(store: Store, name: str) -> "Experiment":
     try:
         return store.client.get_experiment(store.client.create_experiment(name, location))
     except Exception as error:
-        raced = getattr(error, "error_code", None) == "RESOURCE_ALREADY_EXISTS"
+        raced = code_of(error) == "RESOURCE_ALREADY_EXISTS"
         if raced and (experiment := store.client.get_experiment_by_name(name)):
             return experiment
         raise

@@ -13,11 +13,7 @@ from reporter.config.settings import MatchingSettings
 from reporter.errors import InputError
 from reporter.read.annotations import Annotations, Role
 
-_TAKERS: tuple[ShapeTaker, ...] = (
-    PoseTaker(),
-    OrientedTaker(),
-    MaskTaker(),
-)
+_TAKERS: tuple[ShapeTaker, ...] = (PoseTaker(), OrientedTaker(), MaskTaker())
 TAKERS = {taker.name: taker for taker in _TAKERS}
 
 
