@@ -20,7 +20,7 @@ from reporter.read.unlabelled import read_unlabelled
 from reporter.selection.choose import Choice, Lesson, choose
 from reporter.store.csv_file import write_csv
 from reporter.store.folder import output_folder
-from reporter.store.open_findings import open_charges
+from reporter.store.open_run import open_charges
 from reporter.workers import Workers
 
 if TYPE_CHECKING:

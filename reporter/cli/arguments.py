@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from reporter.config.settings import Settings
 
 DEFAULT_CONFIG = Path("reporter.yaml")
+_INPUTS = ("ground_truth", "predictions")
 
 config_and_overrides = click.argument("arguments", nargs=-1, metavar="[CONFIG] [KEY=VALUE]...")
 
@@ -29,20 +30,18 @@ def runs_from(arguments: Sequence[str]) -> list["Settings"]:
 
     Without a file, reporter.yaml is read, unless the overrides name both inputs themselves.
     """
-    from reporter.config.load import load_runs
+    from reporter.config.load import load_runs, overridden_data
 
+    config: str | Path | None = None
     if arguments and ("=" not in arguments[0] or os.path.isfile(arguments[0])):  # noqa: PTH113
-        each_run = load_runs(arguments[0], arguments[1:])
-    else:
-        each_run = load_runs(None, arguments)
-        if _missing_inputs(each_run[0]) and DEFAULT_CONFIG.is_file():
-            each_run = load_runs(DEFAULT_CONFIG, arguments)
-        elif not _missing_inputs(each_run[0]):
-            warn_of_unread_gates(
-                "the command line names both inputs",
-                f"Name {DEFAULT_CONFIG} before them to have them checked.",
-            )
-    if missing := _missing_inputs(each_run[0]):
+        config, *arguments = arguments
+    elif overridden_data(arguments).issuperset(_INPUTS):
+        cure = f"Name {DEFAULT_CONFIG} before them to have them checked."
+        warn_of_unread_gates("the command line names both inputs", cure)
+    elif DEFAULT_CONFIG.is_file():
+        config = DEFAULT_CONFIG
+    each_run = load_runs(config, arguments)
+    if missing := [f"data.{key}" for key in _INPUTS if getattr(each_run[0].data, key) is None]:
         raise InputError(
             f"Set {' and '.join(missing)}, in a configuration file or as KEY=VALUE. "
             "`reporter init PATH` writes a configuration for the data under a folder."
@@ -59,7 +58,3 @@ def warn_of_unread_gates(cause: str, cure: str) -> None:
         if isinstance(content, dict) and content.get("gates"):
             text = f"{DEFAULT_CONFIG} was not read, as {cause}, so its gates are not checked. {cure}"
             say_item("Warning:", text, "yellow")
-
-
-def _missing_inputs(settings: "Settings") -> list[str]:
-    return [f"data.{key}" for key in ("ground_truth", "predictions") if getattr(settings.data, key) is None]

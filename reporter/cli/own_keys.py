@@ -11,8 +11,10 @@ def given_values(
     values = {}
     for argument in arguments:
         key, _, value = argument.partition("=")
-        if key not in keys or not value:
+        if key not in keys:
             raise InputError(f"'{key}' is no KEY=VALUE of this command. {suggest(key, keys)}")
+        if not value:
+            raise InputError(f"{key} has no value. Write it as {key}=VALUE, without spaces.")
         values[key] = value
     if absent := [key for key in needed if key not in values]:
         raise InputError(f"{absent[0]} is not set. Add {absent[0]}=PATH.")

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
@@ -63,6 +64,12 @@ def load_runs(
     if not isinstance(predictions, SeveralRuns):
         return [_validated(tree, origin)]
     return [_validated(_merged(tree, {"data": {"predictions": path}}), origin) for path in predictions]
+
+
+def overridden_data(overrides: Iterable[str]) -> set[str]:
+    """The keys under `data` to which these give a value."""
+    data = reduce(_merged, map(_override_tree, overrides), Tree()).get("data")
+    return {key for key, value in data.items() if value is not None} if isinstance(data, dict) else set()
 
 
 def _validated(tree: Tree, origin: str) -> Settings:

@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, replace
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +14,7 @@ import pyarrow.compute as pc
 import pyarrow.parquet as pq
 from numpy.typing import NDArray
 
-from reporter.arrays import Floats, Ints
+from reporter.arrays import NONE, Floats, Ints
 from reporter.comparison.run import Run
 from reporter.config.settings import MatchingSettings, Settings
 from reporter.data.dataset import Coverage, Dataset, Images, Objects, Predictions
@@ -27,6 +28,7 @@ from reporter.store.image_root import find_image_root
 from reporter.store.manifest import finished_files
 from reporter.store.stored_doubts import stored_doubts
 
+_FINDINGS = "tables/findings.parquet"
 _XYWH = ("x1", "y1", "width", "height")
 
 
@@ -36,18 +38,7 @@ def open_run(folder: Path, origin: str) -> Run:
     if "summary.json" not in files:
         raise InputError(f"{origin} holds a comparison, not a run. Name one that `reporter run` wrote.")
 
-    @contextmanager
-    def reading(name: str) -> Iterator[Path]:
-        try:
-            yield folder / name
-        except InputError as error:
-            raise InputError(f"{origin}: {error}") from None
-        except MemoryError:  # Arrow's is one of its own errors too
-            raise
-        except (OSError, ValueError, LookupError, TypeError, pa.ArrowException) as error:
-            cause = "is damaged" if (folder / name).is_file() else "is missing"
-            raise InputError(f"{origin}: {name} {cause}. Write that report again.") from error
-
+    reading = partial(_reading, folder, origin)
     with reading("summary.json") as path:
         summary = json.loads(path.read_bytes())
         name, counts = str(summary["name"]), summary["counts"]
@@ -83,6 +74,30 @@ def open_run(folder: Path, origin: str) -> Run:
         dataset = replace(dataset, doubts=stored_doubts(summary, dataset))
     in_stored_order = [conditions[each.key] for each in about.conditions]
     return Run(name, dataset, matching, in_stored_order, summary, about.pictures, subsets)
+
+
+def open_charges(folder: Path, dataset: Dataset) -> tuple[Ints, Ints]:
+    """Per object and per prediction: the index of its finding, or NONE. Release 0.1.0 stored none."""
+    charges = np.full(len(dataset.objects), NONE), np.full(len(dataset.predictions), NONE)
+    if _FINDINGS in finished_files(folder):
+        with _reading(folder, str(folder), _FINDINGS) as path:
+            table = _open(path).read()
+            for finding, column in zip(charges, ("object", "prediction"), strict=True):
+                charged = table.filter(table[column].is_valid())
+                finding[charged[column].to_numpy()] = charged["finding"].to_numpy()
+    return charges
+
+
+@contextmanager
+def _reading(folder: Path, origin: str, name: str) -> Iterator[Path]:
+    try:
+        yield folder / name
+    except InputError as error:
+        raise InputError(f"{origin}: {error}") from None
+    # Not every error of Arrow's: the others tell of too little memory, or of a thread that it was refused.
+    except (OSError, ValueError, LookupError, TypeError, pa.ArrowNotImplementedError) as error:
+        cause = "is damaged" if (folder / name).is_file() else "is missing"
+        raise InputError(f"{origin}: {name} {cause}. Write that report again.") from error
 
 
 def _open(path: Path, *named: str) -> pq.ParquetFile:

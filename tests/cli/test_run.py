@@ -149,3 +149,24 @@ def test_an_unknown_metric_is_refused_on_one_run_too(command):
     assert (result.exit_code, "Did you mean 'recall'" in result.stderr) == (2, True)
     assert not Path("reports").exists()
     assert invoke(command, *INPUTS, "mlflow.enabled=false", "metric=recall").exit_code == 0
+
+
+def test_an_override_may_lean_on_the_default_file():
+    Path("reporter.yaml").write_text(
+        "data: {ground_truth: truth.json, predictions: model.json}\n"
+        "gates: {overall.recall: {min: 0.999, max: 1}}"
+    )
+    assert invoke("check", "gates.overall.recall.min=null").exit_code == 0
+
+
+def test_a_key_without_a_value_is_not_called_unknown():
+    assert "output has no value" in invoke("export", "out", "output=").stderr
+
+
+def test_select_names_a_damaged_table_of_findings():
+    run("output=out")
+    Path("out/tables/findings.parquet").write_bytes(b"PAR1")
+    name = json.loads(Path("truth.json").read_text())["categories"][0]["name"]
+    Path("new.csv").write_text(f"image,class,x1,y1,x2,y2,confidence\nnew.jpg,{name},1,1,50,50,0.9")
+    result = invoke("select", "out", "data.predictions=new.csv")
+    assert "findings.parquet is damaged" in result.stderr
