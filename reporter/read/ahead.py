@@ -24,8 +24,10 @@ from reporter.read.files import is_file, read_start
 from reporter.read.formats import coco_records
 from reporter.workers import Workers, available_cores
 
-_START_UP_BYTES = 8_000_000
+_START_UP_BYTES = 10_000_000
 """As much is read here while the process starts."""
+_LABEL_COST = 1.5
+"""Of a byte of labels, in bytes of results. They are passed over twice."""
 _FEWEST_BYTES = 4_000_000
 """Of the process's part. Less would not repay starting it."""
 
@@ -57,7 +59,7 @@ def reading_ahead(
         has_spare_core = (workers.threads or available_cores()) > 1
         if is_python and has_spare_core and matching.geometry == "box" and isinstance(results, Path):
             with suppress(OSError):
-                ahead = _start(results, _size(labels), stack)
+                ahead = _start(results, int(_LABEL_COST * _size(labels)), stack)
         yield ahead
 
 

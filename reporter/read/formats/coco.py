@@ -66,7 +66,7 @@ class _Columns(Columns):
 
     def __init__(self, source: Source, start: bytes) -> None:
         """`start` is the text of the first records."""
-        super().__init__()
+        super().__init__(start)
         self._source = source
         self._geometries = offered(lambda reader: reader.in_coco(start))
         # Records without a `bbox`, such as COCO's own mask results, are read by their shapes' envelopes.
@@ -243,11 +243,11 @@ def _read_data_set(source: Source) -> Annotations:
 
 def _in_order(entries: list[Any], path: Path) -> list[Any]:
     """By ascending id, as in pycocotools. An entry given twice over counts once."""
-    by_id = {entry.id: entry for entry in entries}
-    if len(by_id) < len(entries) and (clashes := [e.id for e in entries if e != by_id[e.id]]):
+    by_id = {str(entry.id): entry for entry in entries}  # the id 7 and the id "7" are one
+    if len(by_id) < len(entries) and (clashes := [e.id for e in entries if e != by_id[str(e.id)]]):
         kind = "images" if isinstance(entries[0], _Image) else "categories"
         raise InputError(f"{path}: different {kind} share the id {examples(clashes)}. Give each its own.")
-    return [by_id[id] for kind in (int, str) for id in sorted(id for id in by_id if isinstance(id, kind))]
+    return sorted(by_id.values(), key=lambda entry: (isinstance(entry.id, str), entry.id))
 
 
 def _positions(keys: list[Key], entries: list[Any]) -> Ints:

@@ -24,6 +24,8 @@ PIECE = 131_072  # decoding 200,000 predictions in such pieces takes half the CP
 NEXT_RECORD = re.compile(rb"\}\s*,\s*(?=\{)")
 INTEGERS = {"image": "i", "label": "i", "crowd": "?", "ignore": "?"}
 """These columns are packed as `struct` does. The others are MessagePack, which is four times as quick."""
+_START_BYTES = 65_536  # as much as `Source.start` holds
+_DELIVERED = ("images", "classes", "class_names", "packed")
 _FLOAT_BYTES = 9  # MessagePack gives every float one size, so NumPy can read a list of them in place
 _BOX_BYTES = 1 + 4 * _FLOAT_BYTES
 
@@ -87,20 +89,24 @@ def batches(pieces: Iterable[bytes], kind: type[Record]) -> Iterator[list[Record
 class Columns:
     """Gathers batches of records. Images and classes are numbered as they first occur."""
 
-    def __init__(self) -> None:
+    def __init__(self, start: bytes) -> None:
+        """`start` is the text of the first records. It decides for all, wherever the batches end."""
+        self._has_file_names, self._has_class_names = b'"file_name"' in start, b'"category_name"' in start
         self.images: dict[Any, int] = defaultdict(count().__next__)
         self.classes: dict[int | str, int] = defaultdict(count().__next__)
-        self.class_names: dict[int | str, str | None] = {}
+        self.class_names: dict[int | str, str] = {}
         self.packed: dict[str, list[bytes]] = defaultdict(list)
 
     def add_results(self, records: Sequence[Result]) -> None:
         known = self.images
-        if records and records[0].file_name:
+        if self._has_file_names:
             self._add_records(records, [known[record.image_id, record.file_name] for record in records])
         else:
             self._add_records(records, [known[record.image_id] for record in records])
-        if records and records[0].category_name:
-            self.class_names |= {record.category_id: record.category_name for record in records}
+        if self._has_class_names:
+            self.class_names |= {
+                each.category_id: each.category_name for each in records if each.category_name
+            }
 
     def add_annotations(self, records: Sequence[Annotation]) -> None:
         known = self.images
@@ -129,12 +135,12 @@ class Columns:
 
 
 def _write_results(path: str, start: int) -> None:
-    columns = Columns()
     with open(path, "rb") as file:  # noqa: PTH123 (pathlib is slow to import)
+        columns = Columns(file.read(_START_BYTES))
         file.seek(start)
         for records in batches(chain([b"["], iter(partial(file.read, PIECE), b"")), Result):
             columns.add_results(records)
-    pickle.dump({name: dict(table) for name, table in vars(columns).items()}, sys.stdout.buffer)
+    pickle.dump({name: dict(getattr(columns, name)) for name in _DELIVERED}, sys.stdout.buffer)
     sys.stdout.flush()
 
 

@@ -28,6 +28,10 @@ def test_a_long_list_is_read_exactly_wherever_its_pieces_end(monkeypatch, indent
     assert "entry 701 `bbox`" in refusal(truth, write("p.json", json.dumps(records, indent=indent)))
 
 
+def test_an_id_that_is_given_as_a_number_and_as_text_clashes():
+    assert "share the id" in refusal(coco([(7, 1, A)], {7: "a.jpg", "7": "b.jpg"}), results([(7, 1, A, 0.9)]))
+
+
 def test_coco_images_go_by_id():
     dataset = read(coco([(9, 1, A), (2, 1, B)], {9: "a.jpg", 2: "b.jpg"}))
     assert (dataset.images.names, dataset.objects.xywh.tolist()) == (["b.jpg", "a.jpg"], [B, A])
