@@ -1,5 +1,6 @@
 """Array types, and the few operations on runs of rows that NumPy lacks."""
 
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -11,6 +12,7 @@ Bools = NDArray[np.bool_]
 
 NONE = -1
 """In an array of row numbers: no row."""
+_ROWS_PER_PIECE = 32_768
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
@@ -87,16 +89,22 @@ def descending_order(groups: Ints, values: Floats) -> Ints:
 
     # Values too close for the packed key are put right afterwards; they are rare.
     packed >>= row_bits
-    ordered = values[order]
-    misplaced = (ordered[1:] > ordered[:-1]) & (packed[1:] == packed[:-1])
-    if misplaced.any():
-        keys = np.unique(packed[1:][misplaced])
+    tied = np.flatnonzero(packed[1:] == packed[:-1])
+    misplaced = tied[values.take(order.take(tied + 1)) > values.take(order.take(tied))]
+    if len(misplaced):
+        keys = np.unique(packed[misplaced])
         # Sort again every run of rows that share such a key.
         first = np.searchsorted(packed, keys)
         lengths = np.searchsorted(packed, keys, side="right") - first
         rows = np.repeat(first, lengths) + count_up(lengths)
-        order[rows] = order[rows[np.lexsort((-ordered[rows], packed[rows]))]]
+        order[rows] = order[rows[np.lexsort((-values[order[rows]], packed[rows]))]]
     return order
+
+
+def in_pieces(work: Callable[[slice], NDArray[Any]], rows: int) -> NDArray[Any]:
+    """What `work` gives for all rows, along its last axis. A piece's own arrays stay in the cache."""
+    starts = range(0, max(rows, 1), _ROWS_PER_PIECE)
+    return np.concatenate([work(slice(start, start + _ROWS_PER_PIECE)) for start in starts], axis=-1)
 
 
 def reuse_freed_memory() -> None:

@@ -46,10 +46,6 @@ def rotated(points: Sequence[Point], degrees: float, pivot: Point) -> list[Point
     return [(pivot_x + x * cos - y * sin, pivot_y + x * sin + y * cos) for x, y in offsets]
 
 
-def around_rotated_box(corners: Corners, degrees: float, pivot: Point) -> Corners:
-    return around_points(rotated(box_points(corners), degrees, pivot))
-
-
 def around_ellipse(centre: Point, radii: Point, degrees: float = 0) -> Corners:
     cos, sin = _cos_sin(degrees)
     half_width = math.hypot(radii[0] * cos, radii[1] * sin)

@@ -64,13 +64,14 @@ def find_overlaps(
     images = int(max(first.image.max(initial=0), second.image.max(initial=0))) + 1
     second_starts = second.image_starts(images)
     first_bounds, second_bounds = first.shapes.search_bounds(floor), second.shapes.search_bounds(floor)
+    regions = regions if regions is not None and regions.any() else None
     side_share = first.shapes.least_side_share(floor)
 
     def exact(rows: Ints, others: Ints) -> Overlaps:
         if classes is not None:
             alike = np.flatnonzero(classes[0].take(rows) == classes[1].take(others))
             rows, others = rows.take(alike), others.take(alike)
-        is_region = None if regions is None else regions[others]
+        is_region = None if regions is None else regions.take(others)
         if (bound := first.shapes.similarity_bound(rows, second.shapes, others, is_region)) is not None:
             rows, others = rows[bound >= floor], others[bound >= floor]
             is_region = None if regions is None else regions[others]
@@ -104,7 +105,7 @@ def _chunks(first_starts: Ints, second_starts: Ints) -> list[tuple[int, int]]:
     # Building a group's grid costs about as much as a look-up per cell.
     lookups = starts_of(groups * (np.diff(first_starts) + GRID_CELLS))
     edges = np.interp(np.arange(0, lookups[-1], _LOOKUPS_PER_CHUNK), lookups, first_starts).astype(int)
-    return list(pairwise(np.unique([0, *edges, first_starts[-1]]).tolist()))
+    return list(pairwise(sorted({0, *edges.tolist(), int(first_starts[-1])})))
 
 
 def _joined(parts: list[Overlaps]) -> Overlaps:

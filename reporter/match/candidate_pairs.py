@@ -28,8 +28,8 @@ class CandidatePairs:
     iou: Floats
     criteria: Ints
     """Those under which the pair may match."""
-    ignored: Bools
-    """Matching makes the prediction ignored, not a true positive. Such a pair is tried last."""
+    counted: Ints
+    """Those of them under which a match is a true positive. Under the rest, the prediction is ignored."""
     shared: Bools
     """Matching leaves the object free for other predictions."""
 
@@ -52,10 +52,12 @@ def coco_candidates(pairs: Overlaps, objects: Objects, own_iou: Floats | None) -
     for size in SIZE_RANGES:
         counts_under |= in_range(objects.area, size) * mask_of(COCO_CRITERIA[size])
     counted = (counts_under * objects.counted)[pairs.second]
-    every_object = np.ones(len(objects), bool)
+    counted &= criteria
+    # A prediction tries all counted objects first, so where it has a choice the rest is a pair of its own.
+    tried_last = (criteria ^ counted) * (np.bincount(pairs.first).take(pairs.first) > 1)
     return [
-        _candidates(pairs, criteria & counted, ignored=~every_object, shared=objects.crowd),
-        _candidates(pairs, criteria & ~counted, ignored=every_object, shared=objects.crowd),
+        _candidates(pairs, criteria ^ tried_last, counted, shared=objects.crowd),
+        _candidates(pairs, tried_last, np.zeros_like(counted), shared=objects.crowd),
     ]
 
 
@@ -71,7 +73,7 @@ def devkit_candidates(pairs: Overlaps, objects: Objects, own_iou: Floats, strict
     least_iou = np.nextafter(own_iou, 1) if strict else own_iou
     criteria = passed_steps(pairs.iou, strict) << DEVKIT_CRITERIA.start
     criteria |= _own_criterion(pairs, objects, least_iou)
-    return _candidates(pairs, criteria, ignored=~objects.counted, shared=~objects.counted)
+    return _candidates(pairs, criteria, criteria * objects.counted[pairs.second], shared=~objects.counted)
 
 
 def _own_criterion(pairs: Overlaps, objects: Objects, own_iou: Floats) -> Ints:
@@ -79,10 +81,10 @@ def _own_criterion(pairs: Overlaps, objects: Objects, own_iou: Floats) -> Ints:
     return passes.astype(np.int64) << OWN_CRITERION
 
 
-def _candidates(pairs: Overlaps, criteria: Ints, ignored: Bools, shared: Bools) -> CandidatePairs:
-    """The pairs that have any criterion. `ignored` and `shared` are per object."""
+def _candidates(pairs: Overlaps, criteria: Ints, counted: Ints, shared: Bools) -> CandidatePairs:
+    """The pairs that have any criterion. `shared` is per object."""
     rows = np.flatnonzero(criteria != 0)
     kept = pairs.take(rows)
     return CandidatePairs(
-        kept.first, kept.second, kept.iou, criteria[rows], ignored[kept.second], shared[kept.second]
+        kept.first, kept.second, kept.iou, criteria.take(rows), counted.take(rows), shared.take(kept.second)
     )

@@ -23,14 +23,14 @@ def assign(prediction: Ints, target: Ints, criteria: Ints) -> Ints:
     while len(pair):
         first_pair_of_target[target] = pairs
         np.minimum.at(first_pair_of_target, target, pair)
-        ready = np.flatnonzero(is_run_start(prediction) & (first_pair_of_target[target] == pair))
-        settled = criteria[ready]
-        matched[pair[ready]] = settled
-        prediction_taken[prediction[ready]] |= settled
-        target_taken[target[ready]] |= settled
+        ready = np.flatnonzero(is_run_start(prediction) & (first_pair_of_target.take(target) == pair))
+        settled = criteria.take(ready)
+        matched[pair.take(ready)] = settled
+        prediction_taken[prediction.take(ready)] |= settled
+        target_taken[target.take(ready)] |= settled
 
-        criteria = criteria & ~(prediction_taken[prediction] | target_taken[target])
+        criteria = criteria & ~(prediction_taken.take(prediction) | target_taken.take(target))
         still_open = np.flatnonzero(criteria != 0)
-        pair, criteria = pair[still_open], criteria[still_open]
-        prediction, target = prediction[still_open], target[still_open]
+        pair, criteria = pair.take(still_open), criteria.take(still_open)
+        prediction, target = prediction.take(still_open), target.take(still_open)
     return matched

@@ -84,9 +84,10 @@ def match(
     )
     overlaps, candidates = found
     pairs, criteria = _matched_pairs(candidates, ranking, len(objects))
+    prediction, hits = candidates.prediction.take(pairs), criteria & candidates.counted.take(pairs)
+    ignored_under = criteria ^ hits
 
-    own_pairs = pairs[(criteria & 1 << OWN_CRITERION) != 0]
-    true_positives = own_pairs[~candidates.ignored[own_pairs]]
+    true_positives = pairs.take(np.flatnonzero((hits & 1 << OWN_CRITERION) != 0))
     tp_prediction, tp_object = candidates.prediction[true_positives], candidates.object[true_positives]
     matched_object = np.full(len(predictions), NONE, np.int32)
     matched_object[tp_prediction] = tp_object
@@ -97,16 +98,14 @@ def match(
 
     unchecked = _unchecked(dataset)
     ignored = unchecked & (matched_object == NONE)
-    ignored[candidates.prediction[own_pairs]] = candidates.ignored[own_pairs]
+    ignored[prediction[(ignored_under & 1 << OWN_CRITERION) != 0]] = True
     return Matching(
         protocol=protocol,
         iou=iou,
         overlaps=overlaps,
         ranking=ranking,
-        matches=_by_prediction(candidates, pairs, criteria, ranking, predictions.label),
-        pairs=Pairs(
-            candidates.prediction[pairs], candidates.object[pairs], criteria * ~candidates.ignored[pairs]
-        ),
+        matches=_by_prediction(prediction, hits, ignored_under, ranking, predictions.label),
+        pairs=Pairs(prediction, candidates.object.take(pairs), hits),
         unchecked=unchecked,
         matched_object=matched_object,
         matched_iou=matched_iou,
@@ -145,7 +144,7 @@ def _find_candidates(
 def _matched_pairs(candidates: CandidatePairs, ranking: Ranking, objects: int) -> tuple[Ints, Ints]:
     """The candidates that match, by their prediction's rank, and the criteria under which each does."""
     # Predictions go by rank. Each tries counted objects before ignored ones, and higher IoUs first.
-    turn = ranking.rank[candidates.prediction] * np.int64(2) + candidates.ignored
+    turn = ranking.rank[candidates.prediction] * np.int64(2) + (candidates.counted == 0)
     order = descending_order(turn, candidates.iou)
     # Each pair with a shared object gets a target of its own, for which no other pair competes.
     target = np.where(candidates.shared, objects + np.cumsum(candidates.shared), candidates.object)
@@ -154,15 +153,12 @@ def _matched_pairs(candidates: CandidatePairs, ranking: Ranking, objects: int) -
     return order[matched], criteria[matched]
 
 
-def _by_prediction(
-    candidates: CandidatePairs, pairs: Ints, criteria: Ints, ranking: Ranking, label: Ints
-) -> Matches:
+def _by_prediction(prediction: Ints, hits: Ints, ignored: Ints, ranking: Ranking, label: Ints) -> Matches:
     """Unites each prediction's pairs: it may match one object at IoU 0.5 and another at 0.75."""
-    prediction, is_ignored = candidates.prediction[pairs], candidates.ignored[pairs]
     first = np.flatnonzero(is_run_start(prediction))
-    hits = np.bitwise_or.reduceat(criteria * ~is_ignored, first)
-    ignored = np.bitwise_or.reduceat(criteria * is_ignored, first)
-    return Matches(ranking.rank[prediction[first]], label[prediction[first]], hits, ignored)
+    hits, ignored = np.bitwise_or.reduceat(hits, first), np.bitwise_or.reduceat(ignored, first)
+    rows = prediction.take(first)
+    return Matches(ranking.rank.take(rows), label.take(rows), hits, ignored)
 
 
 def _unchecked(dataset: Dataset) -> Bools:

@@ -31,8 +31,8 @@ def rank_predictions(predictions: Predictions, classes: int) -> Ranking:
 
     # The ranks by image, then class, then confidence. The predictions' own rows are grouped by image
     # too, so `predictions.image` tells where each image starts.
-    by_image = stable_order(predictions.image[order])
-    label = np.repeat(np.arange(classes, dtype=np.int32), counts)[by_image]
+    by_image = stable_order(predictions.image.take(order))
+    label = np.repeat(np.arange(classes, dtype=np.int32), counts).take(by_image)
     starts_group = is_run_start(predictions.image) | is_run_start(label)
     group_start = np.maximum.accumulate(rows * starts_group)
     place[by_image] = rows - group_start

@@ -9,35 +9,39 @@ from reporter.data.dataset import Dataset
 from reporter.geometry.coco_table import CocoNumber
 from reporter.match.criteria import COCO_CRITERIA, IOU_STEPS, in_range, mask_of
 from reporter.match.matching import Matching
-from reporter.measure.precision import criterion_curves
+from reporter.measure.precision import criterion_curves, running_total
 
 
 def coco_numbers(dataset: Dataset, matching: Matching) -> dict[str, float]:
     objects, predictions = dataset.objects, dataset.predictions
     matches, ranking = matching.matches, matching.ranking
-    # By rank. An area in fractions of the image is in no size range.
-    area = np.where(dataset.images.fractional[predictions.image], np.nan, predictions.shapes.areas())
-    area, checked = area[ranking.order], ~matching.unchecked[ranking.order]
+    area, checked = predictions.shapes.areas(), ~matching.unchecked.take(ranking.order)
+    if dataset.images.fractional.any():  # an area in fractions of the image is in no size range
+        area = np.where(dataset.images.fractional[predictions.image], np.nan, area)
+    match_place = ranking.place.take(matches.rank)
+    match_starts = np.searchsorted(matches.rank, ranking.class_starts)
 
+    @cache
     def objects_per_class(size: str) -> Ints:
         counted = objects.counted if size == "all" else objects.counted & in_range(objects.area, size)
-        return np.bincount(objects.label[counted], minlength=len(dataset.classes))
+        return np.bincount(objects.label.compress(counted), minlength=len(dataset.classes))
 
     @cache
     def ap_by_iou(size: str, cap: int) -> Floats:
         admitted = ranking.place < cap
-        counts_as_fp = admitted & checked if size == "all" else admitted & checked & in_range(area, size)
+        counts_as_fp = admitted & checked
+        if size != "all":
+            counts_as_fp &= in_range(area, size).take(ranking.order)
         steps = criterion_curves(
             matching, COCO_CRITERIA[size], objects_per_class(size), counts_as_fp, admitted
         )
         return np.array([curves.average_precision("coco") for curves in steps])
 
     def recall(criteria: range, size: str, cap: int) -> Floats:
-        # The share of the IoU thresholds at which each prediction is a true positive.
-        tp_share = np.bitwise_count(matches.hits & mask_of(criteria)) / len(criteria)
-        admitted = ranking.place[matches.rank] < cap
-        tp = np.bincount(matches.label, tp_share * admitted, len(dataset.classes))
-        return ratio(tp, objects_per_class(size))
+        # At how many of the IoU thresholds each prediction is a true positive.
+        hits = np.bitwise_count(matches.hits & mask_of(criteria)) * (match_place < cap)
+        tp = np.diff(running_total(hits)[match_starts])
+        return ratio(tp / len(criteria), objects_per_class(size))
 
     def per_class(number: CocoNumber) -> Floats:
         steps = slice(None)
@@ -53,9 +57,8 @@ def coco_numbers(dataset: Dataset, matching: Matching) -> dict[str, float]:
 
 def cap_warnings(dataset: Dataset, matching: Matching) -> list[str]:
     cap = max(number.cap for number in dataset.objects.shapes.coco_table.values())
-    true_positives = matching.matched_prediction[matching.matched_prediction != NONE]
-    place = matching.ranking.place[matching.ranking.rank[true_positives]]
-    dropped = int((place >= cap).sum())
+    beyond_cap = matching.ranking.order.compress(matching.ranking.place >= cap)
+    dropped = np.count_nonzero(matching.matched_object.take(beyond_cap) != NONE)
     sentence = (
         f"COCO's numbers keep {cap} predictions per image and class, which drops {dropped:,} correct "
         "ones here. All other numbers use every prediction."

@@ -1,6 +1,6 @@
 """One matching and every number that follows from it. All views read this, so they cannot disagree."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -66,28 +66,30 @@ def evaluate_dataset(
     """`overlap_floor` is `match`'s `floor`."""
     iou = iou_thresholds(settings, dataset.classes)
     matching = match(dataset, iou, settings.protocol, workers, overlap_floor)
-    classes, objects = len(dataset.classes), dataset.objects
-    totals = np.bincount(objects.label[objects.counted], minlength=classes)
-    counts_as_fp = ~matching.unchecked[matching.ranking.order]
-    [curves] = criterion_curves(matching, range(OWN_CRITERION, OWN_CRITERION + 1), totals, counts_as_fp)
+    evaluation, coco = workers.both(
+        lambda: _without_coco_numbers(dataset, settings, matching), lambda: _coco_numbers(dataset, matching)
+    )
+    if settings.boundary and dataset.predictions.has_confidence:
+        coco |= boundary_numbers(dataset, workers)
+    return replace(evaluation, coco=coco)
+
+
+def _coco_numbers(dataset: Dataset, matching: Matching) -> dict[str, float]:
+    if dataset.predictions.has_confidence:
+        return coco_numbers(dataset, matching)
+    return dict.fromkeys(dataset.objects.shapes.coco_table, np.nan)
+
+
+def _without_coco_numbers(dataset: Dataset, settings: MatchingSettings, matching: Matching) -> Evaluation:
+    curves, ap, ap_by_iou = own_precision(dataset, matching)
     sweep = sweep_thresholds(dataset, matching)
     warnings = [*(doubt.text for doubt in dataset.doubts), *dataset.warnings]
-
-    def ap_at_each_step() -> Floats:
-        steps = criterion_curves(matching, matching.step_criteria, totals, counts_as_fp)
-        return np.array([step.average_precision(settings.protocol) for step in steps])
-
     if dataset.predictions.has_confidence:
-        ap_by_iou, coco = workers.both(ap_at_each_step, lambda: coco_numbers(dataset, matching))
-        coco |= boundary_numbers(dataset, workers) if settings.boundary else {}
-        ap = curves.average_precision(settings.protocol)
         threshold = common_threshold(settings, sweep)
         thresholds = confidence_thresholds(settings, dataset.classes, sweep)
         warnings += cap_warnings(dataset, matching)
     else:
-        ap, ap_by_iou = np.full(classes, np.nan), np.full((len(IOU_STEPS), classes), np.nan)
-        coco = dict.fromkeys(objects.shapes.coco_table, np.nan)
-        threshold, thresholds = 0.0, np.zeros(classes)
+        threshold, thresholds = 0.0, np.zeros(len(dataset.classes))
     return Evaluation(
         dataset=dataset,
         settings=settings,
@@ -98,15 +100,28 @@ def evaluate_dataset(
         curves=curves,
         ap=ap,
         ap_by_iou=ap_by_iou,
-        coco=coco,
+        coco={},
         warnings=tuple(warnings),
     )
+
+
+def own_precision(dataset: Dataset, matching: Matching) -> tuple[Curves, Floats, Floats]:
+    """An evaluation's `curves`, `ap` and `ap_by_iou`."""
+    classes, objects = len(dataset.classes), dataset.objects
+    totals = np.bincount(objects.label[objects.counted], minlength=classes)
+    counts_as_fp = ~matching.unchecked.take(matching.ranking.order)
+    [curves] = criterion_curves(matching, range(OWN_CRITERION, OWN_CRITERION + 1), totals, counts_as_fp)
+    if not dataset.predictions.has_confidence:
+        return curves, np.full(classes, np.nan), np.full((len(IOU_STEPS), classes), np.nan)
+    steps = criterion_curves(matching, matching.step_criteria, totals, counts_as_fp)
+    ap_by_iou = np.array([step.average_precision(matching.protocol) for step in steps])
+    return curves, curves.average_precision(matching.protocol), ap_by_iou
 
 
 def outcomes_at(dataset: Dataset, matching: Matching, thresholds: Floats) -> Outcomes:
     """Applies one confidence threshold per class. A prediction at its threshold counts."""
     objects, predictions = dataset.objects, dataset.predictions
-    kept = np.flatnonzero(predictions.confidence >= thresholds[predictions.label])
+    kept = np.flatnonzero(predictions.confidence >= thresholds.take(predictions.label))
     true_positives = kept[matching.matched_object[kept] != NONE]
     prediction_status = np.full(len(predictions), Status.BELOW, np.int8)
     prediction_status[kept] = status_if_kept(matching, kept)

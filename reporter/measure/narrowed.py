@@ -5,10 +5,8 @@ from dataclasses import replace
 import numpy as np
 
 from reporter.arrays import NONE, Bools
-from reporter.match.criteria import OWN_CRITERION
 from reporter.match.matching import Matching, Pairs
-from reporter.measure.evaluation import Evaluation, outcomes_at
-from reporter.measure.precision import criterion_curves
+from reporter.measure.evaluation import Evaluation, outcomes_at, own_precision
 from reporter.measure.sweep import sweep_thresholds
 
 
@@ -18,14 +16,10 @@ def narrowed(evaluation: Evaluation, objects: Bools, may_be_false: Bools) -> Eva
     All but `objects` are ignored, with the predictions that match them. A prediction that matches nothing is
     ignored too, unless it `may_be_false`.
     """
-    whole, protocol = evaluation.dataset, evaluation.settings.protocol
+    whole = evaluation.dataset
     dataset = replace(whole, objects=replace(whole.objects, difficult=whole.objects.difficult | ~objects))
     matching = _narrowed_matching(evaluation.matching, objects, may_be_false)
-    totals = np.bincount(dataset.objects.label[dataset.objects.counted], minlength=len(dataset.classes))
-    counts_as_fp = ~matching.unchecked[matching.ranking.order]
-    [curves] = criterion_curves(matching, range(OWN_CRITERION, OWN_CRITERION + 1), totals, counts_as_fp)
-    steps = criterion_curves(matching, matching.step_criteria, totals, counts_as_fp)
-    defined = 1 if dataset.predictions.has_confidence else np.nan
+    curves, ap, ap_by_iou = own_precision(dataset, matching)
     return replace(
         evaluation,
         dataset=dataset,
@@ -33,8 +27,8 @@ def narrowed(evaluation: Evaluation, objects: Bools, may_be_false: Bools) -> Eva
         outcomes=outcomes_at(dataset, matching, evaluation.outcomes.thresholds),
         sweep=sweep_thresholds(dataset, matching),
         curves=curves,
-        ap=curves.average_precision(protocol) * defined,
-        ap_by_iou=np.array([step.average_precision(protocol) for step in steps]) * defined,
+        ap=ap,
+        ap_by_iou=ap_by_iou,
         coco={},
     )
 

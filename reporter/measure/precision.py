@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
@@ -50,7 +49,6 @@ class Curves:
     objects: Ints
     """Per class."""
 
-    @cached_property
     def _peaks(self) -> _Peaks:
         starts = np.searchsorted(self.label, np.arange(len(self.objects) + 1))
         # A true positive right before another has the lower precision and the lower recall.
@@ -66,23 +64,23 @@ class Curves:
         envelope = np.maximum.accumulate((precision + lift)[::-1])[::-1] - lift
         return _Peaks(label, hits, envelope)
 
-    def _new_levels(self, levels: Floats) -> Ints:
+    def _new_levels(self, peaks: _Peaks, levels: Floats) -> Ints:
         """How many recall levels each peak is the first to reach."""
-        peaks = self._peaks
         return peaks.rise(levels_reached(peaks.hits / self.objects[peaks.label], levels))
 
     def average_precision(self, protocol: Protocol) -> Floats:
         """Per class: the mean precision at the protocol's recall levels, or the area under the curve."""
-        peaks, levels = self._peaks, PROTOCOLS[protocol].recall_levels
+        peaks, levels = self._peaks(), PROTOCOLS[protocol].recall_levels
         if levels is None:
             widths, whole = peaks.rise(peaks.hits), self.objects
         else:
-            widths, whole = self._new_levels(levels), len(levels) * (self.objects > 0)
+            widths, whole = self._new_levels(peaks, levels), len(levels) * (self.objects > 0)
         return ratio(np.bincount(peaks.label, peaks.envelope * widths, len(self.objects)), whole)
 
     def sampled(self) -> Floats:
         """Precision at `RECALL_LEVELS`, shape (classes, levels). NaN for a class without objects."""
-        peaks, new_levels = self._peaks, self._new_levels(RECALL_LEVELS)
+        peaks = self._peaks()
+        new_levels = self._new_levels(peaks, RECALL_LEVELS)
         reached = np.bincount(peaks.label, new_levels, len(self.objects))
         is_reached = np.arange(len(RECALL_LEVELS)) < reached[:, None]
         precision = np.zeros(is_reached.shape)
@@ -107,9 +105,9 @@ def criterion_curves(
     matches, mask = matching.matches, mask_of(criteria)
     hits = matches.hits & mask
     if admitted is not None:
-        hits *= admitted[matches.rank]
+        hits *= admitted.take(matches.rank)
     # The criteria under which a match keeps the prediction from being a false positive.
-    not_fp = (hits | matches.ignored & mask) * counts_as_fp[matches.rank]
+    not_fp = (hits | matches.ignored & mask) * counts_as_fp.take(matches.rank)
     rows = np.flatnonzero((hits | not_fp) != 0)
     hits = (hits[rows] >> criteria.start).astype(np.int16)
     not_fp = (not_fp[rows] >> criteria.start).astype(np.int16)
@@ -117,14 +115,25 @@ def criterion_curves(
 
     # Count each class's predictions once as if none matched, then correct that for each criterion.
     total = running_total(counts_as_fp)
-    if_unmatched = total[rank + 1] - total[matching.ranking.class_starts][label]
+    if_unmatched = total[1:].take(rank) - total[matching.ranking.class_starts].take(label)
+    return corrected_curves(label, if_unmatched, hits, not_fp, objects, len(criteria))
+
+
+def corrected_curves(
+    label: Ints, if_unmatched: Ints, hits: Ints, not_fp: Ints, objects: Ints, bits: int
+) -> Iterator[Curves]:
+    """The curves under each of the lowest `bits` of `hits` and `not_fp`. Rows are matches, by rank.
+
+    `if_unmatched` is how many predictions of the class would count up to each, if none had matched.
+    """
     class_starts = np.searchsorted(label, np.arange(len(objects)))
-    for bit in range(len(criteria)):
-        is_hit = hits >> bit & 1
-        correction = running_total(is_hit - (not_fp >> bit & 1))
-        tp = np.flatnonzero(is_hit != 0)
-        tp_label = label[tp]
-        counted = if_unmatched[tp] + correction[1:][tp] - correction[class_starts][tp_label]
+    is_corrected = np.bitwise_or.reduce(hits ^ not_fp)
+    for bit in range(bits):
+        tp = np.flatnonzero((hits & 1 << bit) != 0)
+        tp_label, counted = label.take(tp), if_unmatched.take(tp)
+        if is_corrected >> bit & 1:
+            correction = running_total((hits >> bit & 1) - (not_fp >> bit & 1))
+            counted += correction[1:].take(tp) - correction.take(class_starts).take(tp_label)
         yield Curves(tp_label, counted, objects)
 
 

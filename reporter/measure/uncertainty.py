@@ -166,13 +166,15 @@ class _ApInfluence:
             class_end = starts[1:][curves.label]
             lowered = precision * per_prediction
             raised = _sums_ahead(per_prediction)
-            added[hits] += precision + raised[:-1] - raised[class_end]
-            taken[hits] += lowered
+            np.add.at(added, hits, precision + raised[:-1] - raised.take(class_end))
+            np.add.at(taken, hits, lowered)
             area += np.bincount(curves.label, precision, classes)
 
             # An ignored prediction takes nothing after all, and a true positive always does.
             is_ignored = (matches.ignored & 1 << criterion) != 0
-            odd = np.flatnonzero(np.where(counts_anyway, is_ignored & ~is_hit, is_hit))
+            odd = np.flatnonzero(counts_anyway & is_ignored & ~is_hit | ~counts_anyway & is_hit)
+            if not len(odd):
+                continue
             ahead = _sums_ahead(lowered)
             its_share = ahead[np.searchsorted(hits, odd)] - ahead[starts[matches.label[odd] + 1]]
             added[odd] += np.where(counts_anyway[odd], its_share, -its_share)
@@ -194,7 +196,9 @@ class _ApInfluence:
 
 def _sums_ahead(values: Floats) -> Floats:
     """The sum from each row to the last, and then 0."""
-    return np.append(np.cumsum(values[::-1])[::-1], 0)
+    sums = np.zeros(len(values) + 1)
+    np.cumsum(values[::-1], out=sums[-2::-1])
+    return sums
 
 
 def _interval(value: ArrayLike, changes: Floats, units: ArrayLike, most: ArrayLike = np.inf) -> Interval:

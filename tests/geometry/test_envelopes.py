@@ -3,7 +3,7 @@ import math
 import numpy as np
 import pytest
 
-from reporter.geometry.envelopes import around_ellipse, around_points, around_rotated_box, polygon_envelopes
+from reporter.geometry.envelopes import around_ellipse, around_points, box_points, polygon_envelopes, rotated
 
 
 def test_polygons_in_a_column_get_the_envelopes_that_they_get_alone():
@@ -15,7 +15,7 @@ def test_polygons_in_a_column_get_the_envelopes_that_they_get_alone():
 
 
 def test_a_box_rotates_clockwise_about_its_pivot():
-    assert around_rotated_box((0, 0, 4, 2), 90, (0, 0)) == pytest.approx((-2, 0, 0, 4))
+    assert around_points(rotated(box_points((0, 0, 4, 2)), 90, (0, 0))) == pytest.approx((-2, 0, 0, 4))
 
 
 @pytest.mark.parametrize("degrees", [0, 30, 90, 200])
@@ -29,4 +29,4 @@ def test_an_ellipses_envelope_is_that_of_its_outline(degrees):
 @pytest.mark.parametrize("degrees", [math.nan, math.inf])
 def test_an_unreadable_angle_gives_no_envelope(degrees):
     assert np.isnan(around_ellipse((0, 0), (2, 1), degrees)).all()
-    assert np.isnan(around_rotated_box((0, 0, 2, 1), degrees, (0, 0))).all()
+    assert np.isnan(around_points(rotated(box_points((0, 0, 2, 1)), degrees, (0, 0)))).all()

@@ -10,7 +10,7 @@ from reporter.explain.loss.scores import Scores, scores_of
 from reporter.match.criteria import OWN_CRITERION
 from reporter.measure.counts import Counts, Status
 from reporter.measure.evaluation import Evaluation
-from reporter.measure.precision import Curves, running_total
+from reporter.measure.precision import corrected_curves, running_total
 from reporter.measure.sweep import THRESHOLDS, best_f1, threshold_step
 
 
@@ -101,15 +101,8 @@ class Scorer:
         added = running_total(np.insert(np.zeros(len(rank), bool), places, True))
         if_unmatched += added[1:] - added[class_starts][label]
 
-        def ap_at(step: int) -> Floats:
-            is_hit = passed >> step & 1
-            correction = running_total(is_hit - (not_fp >> step & 1))
-            tp = np.flatnonzero(is_hit != 0)
-            tp_label = label[tp]
-            counted = if_unmatched[tp] + correction[1:][tp] - correction[class_starts][tp_label]
-            return Curves(tp_label, counted, totals).average_precision(self._matching.protocol)
-
-        return np.array([ap_at(step) for step in range(OWN_BIT)])
+        steps = corrected_curves(label, if_unmatched, passed, not_fp, totals, OWN_BIT)
+        return np.array([curves.average_precision(self._matching.protocol) for curves in steps])
 
     @cached_property
     def _checked(self) -> Bools:
