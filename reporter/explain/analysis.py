@@ -118,7 +118,7 @@ def analyse(
     `drawing` tells what to draw while the pictures are open.
     """
     frame_order = frame_order_of(dataset.images)
-    (evaluation, errors), (measured, track) = workers.both(
+    (evaluation, errors), (measured, conditions, track) = workers.both(
         lambda: _find_errors(dataset, settings, workers), lambda: _read_labels(dataset, frame_order, workers)
     )
     groupings = [dataset.objects.image] if track is None else [dataset.objects.image, track]
@@ -138,11 +138,8 @@ def analyse(
         dataset = replace(dataset, images=replace(dataset.images, duplicate_group=audit.duplicates.group))
         evaluation, best = replace(evaluation, dataset=dataset), replace(best, dataset=dataset)
         groupings[0] = audit.duplicates.group[dataset.objects.image]
-    conditions, suspects = workers.both(
-        lambda: measure_conditions(replace(measured, pixels=pictures.pixels)),
-        lambda: suspect_labels(evaluation),
-    )
-
+    if conditions is None:
+        conditions = measure_conditions(replace(measured, pixels=pictures.pixels))
     embeddings = _embeddings(dataset, settings.data.embeddings, earlier, workers)
     subsets = find_subsets(settings.subsets, dataset, conditions)
 
@@ -163,10 +160,20 @@ def analyse(
             return found, timeline_of(evaluation, frame_order, run.miss_search, run.alarm_search)
         return found, None
 
-    def measure() -> tuple[Floats, list[Slices]]:
-        return ap_gains(evaluation, errors), slice_recall(evaluation, conditions, groupings)
+    def measure() -> tuple[Floats, list[Slices], Suspects, Calibration | None, Uncertainty]:
+        """All that the search need not wait for."""
+        if audit:
+            _ = audit.items  # every summary needs them, and here a core is free
+        gains, slices = ap_gains(evaluation, errors), slice_recall(evaluation, conditions, groupings)
+        return (
+            gains,
+            slices,
+            suspect_labels(evaluation),
+            calibration_of(evaluation),
+            uncertainty_of(evaluation),
+        )
 
-    (findings, timeline), (gains, slices) = workers.both(search, measure)
+    (findings, timeline), (gains, slices, suspects, calibration, uncertainty) = workers.both(search, measure)
     return Analysis(
         evaluation=evaluation,
         errors=errors,
@@ -180,13 +187,13 @@ def analyse(
         best_errors=best_errors,
         findings_note=findings_note(best, best_errors, findings, track, saw_pictures),
         threshold_advice=threshold_advice,
-        calibration=calibration_of(evaluation),
+        calibration=calibration,
         suspects=suspects,
         hard_images=hard_images(evaluation),
         lookalikes=pictures.lookalikes,
         timeline=timeline,
         joints=type_joints(evaluation, workers),
-        uncertainty=uncertainty_of(evaluation),
+        uncertainty=uncertainty,
         audit=audit,
         saw_pictures=saw_pictures,
         warnings=[
@@ -213,11 +220,12 @@ def _find_errors(dataset: Dataset, settings: Settings, workers: Workers) -> tupl
 
 def _read_labels(
     dataset: Dataset, frame_order: FrameOrder | None, workers: Workers
-) -> tuple[Measurements, Ints | None]:
-    """What the labels alone show, and in a video each object's track."""
+) -> tuple[Measurements, list[Condition] | None, Ints | None]:
+    """What the labels alone show, the conditions unless they wait for pictures, and each object's track."""
     track = tracks_of(dataset.objects, frame_order, workers) if frame_order and frame_order.is_video else None
     sizes = sizes_of(dataset)
-    return Measurements(dataset, sizes, surroundings_of(dataset, sizes, workers)), track
+    measured = Measurements(dataset, sizes, surroundings_of(dataset, sizes, workers))
+    return measured, measure_conditions(measured) if dataset.images.root is None else None, track
 
 
 def _embeddings(

@@ -6,11 +6,12 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints
+from reporter.arrays import NONE, Bools, Floats, Ints
 
 _RIDGE = 0.25  # keeps the effect of a level with no errors, or nothing else, finite
 _SWEEPS = 4
 _FEWEST_SPARE_GROUPS = 7
+_MOST_COMBINATIONS_PER_ROW = 4  # beyond it, finding the cells takes longer than they save
 _TINY = 1e-12
 
 
@@ -34,15 +35,18 @@ class Fit:
     """A logistic or Poisson model with an effect for each level of each factor."""
 
     outcome: Outcome
-    factors: Sequence[Ints]
-    effects: Sequence[Floats]
-    """Both are those that were added last."""
+    cell: Ints
+    """Per row. Rows share a cell if they share all the levels that were fitted, and so their odds."""
     odds: Floats
-    """Or the rate, for counts."""
+    """Per cell. Or the rate, for counts."""
+    factors: Sequence[Ints] = ()
+    """Each cell's level."""
+    effects: Sequence[Floats] = ()
+    """Both are those that were added last."""
 
     @cached_property
     def expected(self) -> Floats:
-        return _expected(self.outcome, self.odds)
+        return _expected(self.outcome, self.odds).take(self.cell)
 
     @cached_property
     def variance(self) -> Floats:
@@ -50,29 +54,33 @@ class Fit:
 
     def adding(self, factors: Sequence[Ints], sweeps: int = _SWEEPS) -> "Fit":
         """Fits more factors, and the strata again, on top of this fit, by Newton's steps on one at a time."""
-        factors = [*(each.astype(np.intp, copy=False) for each in factors), self.outcome.stratum]
+        factors = [*factors, self.outcome.stratum]
+        cell, member = _cells([self.cell, *factors])
+        factors = [each.take(member).astype(np.intp, copy=False) for each in factors]
+        rows, errors = np.bincount(cell), np.bincount(cell, self.outcome.errors)
         effects = [np.zeros(int(each.max()) + 1) for each in factors]
-        observed, odds = [np.bincount(each, self.outcome.errors) for each in factors], self.odds.copy()
+        observed, odds = [np.bincount(each, errors) for each in factors], self.odds.take(self.cell[member])
         for _ in range(sweeps):
-            for level, effect, errors in zip(factors, effects, observed, strict=True):
+            for level, effect, seen in zip(factors, effects, observed, strict=True):
                 expected = _expected(self.outcome, odds)
-                slope = errors - np.bincount(level, expected) - _RIDGE * effect
-                curvature = np.bincount(level, self.outcome.variance(expected)) + _RIDGE
+                slope = seen - np.bincount(level, rows * expected) - _RIDGE * effect
+                curvature = np.bincount(level, rows * self.outcome.variance(expected)) + _RIDGE
                 step = (slope / curvature).clip(-1.5, 1.5)
                 effect += step
                 odds *= np.exp(step).take(level)
-        return Fit(self.outcome, factors, effects, odds)
+        return Fit(self.outcome, cell, odds, factors, effects)
 
     def expected_without(self, factor: int) -> Floats:
         """As if every row were at level 0 of that factor."""
         effect = self.effects[factor]
-        return _expected(self.outcome, self.odds * np.exp(effect[0] - effect).take(self.factors[factor]))
+        odds = self.odds * np.exp(effect[0] - effect).take(self.factors[factor])
+        return _expected(self.outcome, odds).take(self.cell)
 
 
 def fit_strata(outcome: Outcome) -> Fit:
     mean = (outcome.errors.sum() + 0.5) / (len(outcome.errors) + 1)
-    odds = np.full(len(outcome.errors), mean / (1 - mean) if outcome.binary else mean)
-    return Fit(outcome, [], [], odds).adding(outcome.given)
+    odds = np.array([mean / (1 - mean) if outcome.binary else mean])
+    return Fit(outcome, np.zeros(len(outcome.errors), np.intp), odds).adding(outcome.given)
 
 
 def strength(excess: Floats, variance: Floats, inside: Floats, whole: Floats, binary: bool) -> Floats:
@@ -153,6 +161,25 @@ def spread_over(group: Ints, weights: Floats) -> float:
     """How many equal groups would hold the weights as evenly as these do."""
     held = np.bincount(group, weights)
     return float(held.sum() ** 2 / (np.square(held).sum() + _TINY))
+
+
+def _cells(factors: Sequence[Ints]) -> tuple[Ints, Ints]:
+    """A number per row that only rows with the same levels share, and a row for each number.
+
+    A fit then takes its steps on hundreds of cells instead of every object.
+    """
+    rows = np.arange(len(factors[0]))
+    cell, member = np.zeros_like(rows), rows[:1]
+    for factor in factors:
+        levels = int(factor.max()) + 1
+        if len(member) * levels > _MOST_COMBINATIONS_PER_ROW * len(rows):
+            return rows, rows
+        combination = cell * levels + factor
+        row_of = np.full(len(member) * levels, NONE)
+        row_of[combination] = rows
+        occurs = row_of != NONE
+        cell, member = (np.cumsum(occurs) - 1).take(combination), row_of.compress(occurs)
+    return cell, member
 
 
 def _expected(outcome: Outcome, odds: Floats) -> Floats:

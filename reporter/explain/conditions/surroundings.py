@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.arrays import Floats, Ints, ratio
+from reporter.arrays import Bools, Floats, Ints, in_pieces, ratio
 from reporter.data.dataset import Dataset, Instances, Objects
 from reporter.explain.conditions.condition import SAMPLE
 from reporter.geometry.boxes import Boxes, box_areas, intersection
@@ -75,18 +75,26 @@ def surroundings_of(dataset: Dataset, sizes: Sizes, workers: Workers) -> Surroun
     span = np.maximum(half + reach[:, None], CENTRE_REACH * reach[:, None])
     grown = Instances(objects.image, objects.label, Boxes(np.hstack([centre - span, 2 * span])))
     pairs = find_overlaps(grown, objects.envelopes(), 0, workers)
-    real = np.flatnonzero((pairs.first != pairs.second) & ~objects.crowd[pairs.second])
-    rows, others = pairs.first[real], pairs.second[real]
 
-    apart = np.abs(centre.take(rows, axis=0) - centre.take(others, axis=0))
-    gap = np.maximum(*(apart - half.take(rows, axis=0) - half.take(others, axis=0)).T)
-    own_reach = reach.take(rows)
-    centre_is_near = np.square(apart) @ np.ones(2) < np.square(CENTRE_REACH * own_reach)
-    near_boxes = np.bincount(rows, gap < own_reach, count).astype(float)
-    near_centres = np.bincount(rows, centre_is_near, count).astype(float)
+    def relations(piece: slice) -> Bools:
+        rows, others = pairs.first[piece], pairs.second[piece]
+        apart = np.abs(centre.take(rows, axis=0) - centre.take(others, axis=0))
+        gap = np.maximum(*(apart - half.take(rows, axis=0) - half.take(others, axis=0)).T)
+        own_reach = reach.take(rows)
+        centre_is_near = np.add(*np.square(apart).T) < np.square(CENTRE_REACH * own_reach)
+        is_real = (rows != others) & ~objects.crowd.take(others)
+        holds: Bools = np.array([gap < own_reach, centre_is_near, gap < 0]) & is_real
+        return holds
 
-    touching = np.flatnonzero(gap < 0)
-    rows, others, area = rows[touching], others[touching], box_areas(objects.xywh)
+    is_near, centre_is_near, touches = in_pieces(relations, len(pairs))
+    near_boxes = np.bincount(pairs.first.compress(is_near), minlength=count).astype(float)
+    near_centres = np.bincount(pairs.first.compress(centre_is_near), minlength=count).astype(float)
+
+    rows, others, area = (
+        pairs.first.compress(touches),
+        pairs.second.compress(touches),
+        box_areas(objects.xywh),
+    )
     shared = intersection(objects.xywh.take(rows, axis=0), objects.xywh.take(others, axis=0))
     share = ratio(shared, area[rows])
     contains = (share >= _CONTAINED) & (area[others] > _CONTAINER_AREAS * area[rows])

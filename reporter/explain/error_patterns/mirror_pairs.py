@@ -36,12 +36,15 @@ def mirrored_by_position(dataset: Dataset, first: int, second: int) -> bool:
     centres = []
     for label in (first, second):
         rows = np.flatnonzero(dataset.objects.label == label)
-        xywh = dataset.objects.xywh[rows]
-        centre = (xywh[:, :2] + xywh[:, 2:] / 2) / dataset.images.extents[dataset.objects.image[rows]]
-        centres.append(centre[np.isfinite(centre[:, 0])])
+        xywh = dataset.objects.xywh.take(rows, axis=0)
+        centre = (xywh[:, :2] + xywh[:, 2:] / 2) / dataset.images.extents.take(
+            dataset.objects.image[rows], axis=0
+        )
+        centres.append(centre.compress(np.isfinite(centre[:, 0]), axis=0))
     if min(map(len, centres)) < _FEWEST_OBJECTS:
         return False
-    left, right = sorted(centres, key=lambda centre: float(np.median(centre[:, 0])))
-    apart = min(np.mean(left[:, 0] < 0.5), np.mean(right[:, 0] > 0.5)) >= _ON_ITS_SIDE
+    right, left = sorted(centres, key=lambda centre: float(np.mean(centre[:, 0] < 0.5)))
+    if min(np.mean(left[:, 0] < 0.5), np.mean(right[:, 0] > 0.5)) < _ON_ITS_SIDE:
+        return False
     (left_x, left_y), (right_x, right_y) = np.median(left, axis=0), np.median(right, axis=0)
-    return bool(apart and max(abs(left_x + right_x - 1), abs(left_y - right_y)) <= _SYMMETRY)
+    return bool(max(abs(left_x + right_x - 1), abs(left_y - right_y)) <= _SYMMETRY)

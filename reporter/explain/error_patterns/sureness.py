@@ -14,7 +14,7 @@ _ALIKE = 0.02  # near 1, a smaller difference of confidence than this says nothi
 
 def are_sure(evaluation: Evaluation, rows: Ints) -> Bools:
     predictions = evaluation.dataset.predictions
-    if not predictions.has_confidence:
+    if not predictions.has_confidence or not len(rows):
         return np.zeros(len(rows), bool)
     sure: Bools = predictions.confidence[rows] >= _bars(evaluation)[predictions.label[rows]]
     return sure
@@ -28,6 +28,6 @@ def _bars(evaluation: Evaluation) -> Floats:
     confidence = evaluation.dataset.predictions.confidence[evaluation.matching.ranking.order[rank]]
     place = (starts_of(count)[:-1] + count * (1 - SURE)).astype(int)
     bars: Floats = np.where(
-        count >= _FEWEST_HITS, confidence.take(place, mode="clip"), np.quantile(confidence, SURE)
+        count >= _FEWEST_HITS, confidence.take(place, mode="clip"), np.quantile(np.sort(confidence), SURE)
     )
     return bars.clip(max=1 - _ALIKE)

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from reporter.arrays import Bools, Floats, Ints, ratio
+from reporter.explain.conditions.condition import bin_of
 from reporter.explain.error_patterns.affected_classes import surely_above
 from reporter.explain.finding import Candidate, quoted
 from reporter.explain.findings.evidence import Evidence
@@ -158,8 +159,9 @@ def _misses(run: Evidence) -> _Misses:
         run.missed[rows],
         np.nan_to_num(objects.area[rows]),
     )
-    edges = np.quantile(area, np.arange(1, _SIZE_BINS) / _SIZE_BINS) if len(rows) else area
-    cell = label * _SIZE_BINS + np.searchsorted(edges, area)
+    # Sorting first is quicker than the seven partitions of `quantile`.
+    edges = np.quantile(np.sort(area), np.arange(1, _SIZE_BINS) / _SIZE_BINS) if len(rows) else area
+    cell = label * _SIZE_BINS + bin_of(area, np.nextafter(edges, np.inf).tolist())
     total, lost = (
         np.bincount(each, minlength=classes * _SIZE_BINS).reshape(classes, -1)
         for each in (cell, cell[missed])
