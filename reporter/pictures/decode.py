@@ -17,6 +17,7 @@ _JPEG_REDUCTIONS = {
     2: cv2.IMREAD_REDUCED_GRAYSCALE_2,
 }
 _AS_STORED = cv2.IMREAD_ANYDEPTH | cv2.IMREAD_ANYCOLOR  # yet upright, and without alpha
+_DECODING_BYTES = 12  # for each pixel, at most
 _SENSOR_BITS = (8, 10, 12, 14, 16)
 
 
@@ -26,7 +27,7 @@ class Photo:
     def __init__(self, path: Path, reducible: bool = True) -> None:
         self._path, self._reducible = path, reducible
         self._decoded: dict[int, Picture | None] = {}
-        self._longest_side, self._encoded = _read(path)
+        self._size, self._encoded = _read(path)
 
     def picture(
         self, longest_side: int | None = None, grey: bool = False, measuring: bool = False
@@ -39,11 +40,13 @@ class Photo:
             return None
         flags = _AS_STORED
         if self._encoded.startswith(b"\xff\xd8"):
-            flags = _jpeg_flags(self._longest_side, longest_side if self._reducible else None, grey)
+            flags = _jpeg_flags(max(self._size), longest_side if self._reducible else None, grey)
         if flags not in self._decoded:
             self._decoded[flags] = self._decode(flags)
         picture = self._decoded[flags]
         if picture is None:
+            # Decoders fail alike on a broken file and on too little memory. In the second case this raises.
+            np.empty((*self._size, _DECODING_BYTES), np.uint8)
             return None
         if picture.dtype != np.uint8:
             picture = _eight_bits(picture, grey or measuring)
@@ -69,14 +72,14 @@ class Frame(NamedTuple):
         return None if self.decoded is None else _in_mode(self.decoded, grey)
 
 
-def _read(path: Path) -> tuple[int, bytes]:
-    """Its longest side and its bytes, of which a file that is no image has none."""
+def _read(path: Path) -> tuple[tuple[int, int], bytes]:
+    """Its size and its bytes, of which a file that is no image has none."""
     if os.path.isfile(path):  # noqa: PTH113 - Path.is_file raises for a name that is too long
         with suppress(OSError), path.open("rb") as file:  # imread cannot open every name on Windows
             if size := header_size(file):
                 file.seek(0)
-                return max(size), file.read()
-    return 0, b""
+                return size, file.read()
+    return (0, 0), b""
 
 
 def _in_mode(picture: Picture, grey: bool) -> Picture:

@@ -6,6 +6,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import cv2
+import numpy as np
 import pytest
 
 from tests.scenes import as_coco, random_dataset
@@ -61,3 +63,17 @@ def test_a_signal_reaches_the_work(how, status):
         process.send_signal(getattr(signal, how))
         assert process.stdout.read() == ""
     assert process.returncode == status
+
+
+@pytest.mark.parametrize("name", ["large.png", "large.jpg"])
+def test_a_picture_that_does_not_fit_is_not_taken_for_a_broken_one(name):
+    cv2.imwrite(name, np.zeros((4000, 4000, 3), np.uint8), [cv2.IMWRITE_JPEG_PROGRESSIVE, 1])
+    script = f"""
+import pathlib, resource
+from reporter.pictures.decode import Photo
+used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+resource.setrlimit(resource.RLIMIT_AS, (used + 20_000_000,) * 2)
+print(Photo(pathlib.Path("{name}")).picture(500))
+"""
+    done = subprocess.run([sys.executable, "-c", script], **PIPES)
+    assert (done.stdout, "MemoryError" in done.stderr) == ("", True)
