@@ -72,6 +72,7 @@ def open_run(folder: Path, origin: str) -> Run:
     dataset = Dataset(images, about.classes, objects, predictions, coverage, about.notes, about.warnings)
     with reading("summary.json"):
         dataset = replace(dataset, doubts=stored_doubts(summary, dataset))
+    pa.default_memory_pool().release_unused()  # else Arrow keeps the memory of the tables that were read
     in_stored_order = [conditions[each.key] for each in about.conditions]
     return Run(name, dataset, matching, in_stored_order, summary, about.pictures, subsets)
 
