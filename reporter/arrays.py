@@ -49,6 +49,12 @@ def is_run_start(keys: NDArray[Any]) -> Bools:
     return first
 
 
+def distinct(keys: Ints) -> Ints:
+    """As `np.unique`, which hashes where a sort is several times as quick, and imports `numpy.ma`."""
+    ordered = np.sort(keys)
+    return ordered.compress(is_run_start(ordered))
+
+
 def count_up(counts: Ints) -> Ints:
     """0, 1, ... within each run, given the runs' lengths."""
     starts = starts_of(counts)
@@ -92,7 +98,7 @@ def descending_order(groups: Ints, values: Floats) -> Ints:
     tied = np.flatnonzero(packed[1:] == packed[:-1])
     misplaced = tied[values.take(order.take(tied + 1)) > values.take(order.take(tied))]
     if len(misplaced):
-        keys = np.unique(packed[misplaced])
+        keys = distinct(packed[misplaced])
         # Sort again every run of rows that share such a key.
         first = np.searchsorted(packed, keys)
         lengths = np.searchsorted(packed, keys, side="right") - first

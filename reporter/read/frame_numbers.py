@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from reporter.arrays import NONE, Ints, count_up
+from reporter.arrays import NONE, Ints, count_up, distinct
 from reporter.data.dataset import Frames, Instances
 from reporter.geometry.boxes import Boxes
 from reporter.geometry.overlaps import find_overlaps
@@ -87,7 +87,7 @@ def _share_that_stays(objects: Instances, images: Ints, later: Ints) -> float:
     """The share of objects in `images` whose envelope has one of their class in its place in `later`."""
     before, after = _envelopes_in(objects, images), _envelopes_in(objects, later)
     pairs = find_overlaps(before, after, 0.5, Workers(1))
-    stayed = np.unique(pairs.first[before.label[pairs.first] == after.label[pairs.second]])
+    stayed = distinct(pairs.first[before.label[pairs.first] == after.label[pairs.second]])
     return len(stayed) / max(len(before), _FEWEST_FRAMES)
 
 
