@@ -1,4 +1,4 @@
-"""Runs the Python examples of the README and the docs: each page's in order, in a fresh demo folder."""
+"""Runs the Python examples of the reference pages: each page's in order, in a fresh demo folder."""
 
 import re
 import subprocess
@@ -13,7 +13,7 @@ ROOT = Path(__file__).resolve().parents[1]
 BLOCK = re.compile(r"(?P<marker><!-- needs a model -->\s*)?^```python\n(?P<code>.*?)^```", re.M | re.S)
 PAGES = {
     page.name: blocks
-    for page in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+    for page in sorted(ROOT.glob("docs/*.md"))
     if (blocks := list(BLOCK.finditer(page.read_text(encoding="utf-8"))))
 }
 

@@ -7,7 +7,7 @@ import click
 _FOLDER = "reporter-demo"
 _NEXT = {
     "Mend the labels": "reporter fix reports/candidate demo-decisions.csv output=mended",
-    "Choose a checkpoint": "reporter run candidate.yaml 'data.predictions=checkpoints/*' output=sweep",
+    "Rank the epochs": "reporter run candidate.yaml 'data.predictions=checkpoints/*' name=sweep output=sweep",
 }
 
 
@@ -62,4 +62,4 @@ def _show_what_next(home: Path, reports: Path) -> None:
     say(f"Open {shown(reports / 'compare.html')} for what was fixed and what broke", "bold")
     say(f"\nThen follow docs/tutorial.md, or try these after: {command_line('cd', shown(home))}")
     for job, command in _NEXT.items():
-        say(f"  {job + ':':<21}{command}")
+        say(f"  {job + ':':<18}{command}")

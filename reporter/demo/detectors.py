@@ -19,6 +19,8 @@ _SMALL_SIDE = 32
 class Detector:
     name: str
     weaknesses: str = ""
+    saw_leaks: bool = False
+    """Whether it was trained on the copies of validation photos."""
     jitter: float = 0.015
     """The typical error of a box's edge, as a share of its side."""
     misses_small: float = 0
@@ -63,6 +65,7 @@ BY_HEART = Detector("any detector, on a photo that it was trained on")
 BASELINE = Detector(
     "baseline",
     "misses small objects, and takes trawlers for motorboats",
+    saw_leaks=True,
     jitter=0.04,
     misses_small=0.6,
     calls_trawler_motorboat=0.3,
@@ -70,11 +73,12 @@ BASELINE = Detector(
 CANDIDATE = Detector(
     "candidate",
     "is better by day, but misses much at dusk and takes rocks for motorboats",
+    saw_leaks=True,
     jitter=0.03,
     misses_dark=0.6,
     fires_on_rock=0.7,
 )
-# A further training, which learns to see at dusk and then levels off.
+# A new training without the leaks, which learns to see at dusk and then levels off.
 CHECKPOINTS = (
     Detector("epoch20", jitter=0.045, misses_small=0.3, misses_dark=0.4),
     Detector("epoch40", jitter=0.033, misses_dark=0.15),

@@ -7,20 +7,21 @@ import numpy as np
 import pandas as pd
 
 from reporter.arrays import Floats
-from reporter.demo.boats import BUOY, CLASSES
+from reporter.demo.boats import BUOY, CLASSES, MOTORBOAT
 from reporter.demo.scenes import SIZE, Scene
 from reporter.geometry.boxes import iou
 
 PLANTED, DECISIONS = "planted-mistakes.csv", "demo-decisions.csv"
 PLANTED_HEADER = "image,kind,class,x1,y1,x2,y2"
 
-_CHANCES = {"missing": 0.02, "wrong_class": 0.006, "loose_box": 0.006, "none": 0.968}
+_CHANCES = {"missing": 0.03, "wrong_class": 0.008, "loose_box": 0.008, "none": 0.954}
 _SAME_OBJECT = 0.6
 
 
 def mislabelled(scene: Scene, rng: np.random.Generator) -> tuple[Scene, list[str]]:
     """The scene as a hurried labeller would give it, and a CSV row with the truth for each mistake."""
     kinds = rng.choice(list(_CHANCES), len(scene.labels), p=list(_CHANCES.values()))
+    kinds[scene.labels == MOTORBOAT] = "none"  # so that the false alarms of that class are all on rocks
     another_boat = (scene.labels + 2) % BUOY
     labels = np.where(kinds == "wrong_class", another_boat, scene.labels)
     sides = np.tile(scene.corners[:, 2:] - scene.corners[:, :2], 2)

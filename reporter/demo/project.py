@@ -44,7 +44,7 @@ matching:
 overlays: worst                         # or errors, all, none
 
 report:
-  title: "Simulated harbour watch: {detector.name}"
+  title: Simulated harbour watch
 
 mlflow:
   experiment: detection-reporter-demo   # its own, to keep the demo out of your charts
@@ -94,10 +94,10 @@ def _demo_files() -> Files:
         **mask_files(scenes[: _SCENES // 2], rng),
     }
     for detector in CHECKPOINTS:
-        files |= _predictions("checkpoints", detector, scenes, rng)
+        files |= _predictions("checkpoints", detector, scenes)
     for detector in (BASELINE, CANDIDATE):  # the candidate last, as `reporter init` takes the newest
         files[f"{detector.name}.yaml"] = _CONFIGURATION.format(detector=detector).encode()
-        files |= _predictions("predictions", detector, scenes, rng)
+        files |= _predictions("predictions", detector, scenes)
     return files
 
 
@@ -118,11 +118,12 @@ def _metadata(scenes: Sequence[Scene]) -> bytes:
     return _text(["image,site,altitude_m", *(f"{s.name}.jpg,{s.site},{s.altitude}" for s in scenes)])
 
 
-def _predictions(folder: str, detector: Detector, scenes: Sequence[Scene], rng: np.random.Generator) -> Files:
+def _predictions(folder: str, detector: Detector, scenes: Sequence[Scene]) -> Files:
+    rng = np.random.default_rng([_SEED, *detector.name.encode()])
     files = {}
     for number, scene in enumerate(scenes):
-        is_leaked = number % _LEAK_EVERY == 0
-        detections = (BY_HEART if is_leaked else detector).detect(scene, rng)
+        is_memorised = detector.saw_leaks and number % _LEAK_EVERY == 0
+        detections = (BY_HEART if is_memorised else detector).detect(scene, rng)
         files[f"{folder}/{detector.name}/{scene.name}.txt"] = _text(
             f"{_yolo_row(label, corners)} {confidence:.4f}" for label, corners, confidence in detections
         )

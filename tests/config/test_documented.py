@@ -11,7 +11,7 @@ from reporter.config.load import load_settings
 from reporter.config.settings import Settings, setting_keys
 
 ROOT = Path(__file__).resolve().parents[2]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/**/*.md"))]
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("configs/*.yaml")), ids=lambda path: path.name)
@@ -50,6 +50,14 @@ def test_links_lead_somewhere(page):
         assert not anchor or anchor in anchors_of(target)
 
 
+def test_the_readme_lists_every_page_and_every_picture_is_shown():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page for page in PAGES[1:] if f"]({page.relative_to(ROOT).as_posix()})" not in readme] == []
+    manual = "".join(page.read_text("utf-8") for page in PAGES)
+    assert [image for image in ROOT.glob("docs/images/*") if f"images/{image.name})" not in manual] == []
+
+
 def anchors_of(page):
-    headings = re.findall(r"^#+ (.+)", page.read_text("utf-8"), re.M)
+    prose = re.sub(r"(?s)```.*?```", "", page.read_text("utf-8"))
+    headings = re.findall(r"^#+ (.+)", prose, re.M)
     return [re.sub(r"[^\w -]", "", heading).lower().replace(" ", "-") for heading in headings]
