@@ -22,6 +22,9 @@ def test_the_demo_diagnoses_compares_and_logs_two_runs_with_no_settings():
     assert baseline["warnings"] == candidate["warnings"] == []
     assert candidate["baseline"]["verdict"] == "mixed"
 
+    heading = (reports / "baseline/summary.md").read_text("utf-8").splitlines()[0]
+    assert heading == "## Simulated harbour watch: baseline"
+
     home = reports.parent
     leaks = pd.read_csv(reports / "candidate/review/leaks.csv")
     assert {Path(twin).name for twin in leaks.twin} == {path.name for path in home.glob("images/train/aug_*")}

@@ -26,7 +26,7 @@ def report_text(report: Report) -> str:
     summary, analysis = report.summary, report.analysis
     shapes = analysis.evaluation.dataset.objects.shapes
     sections = {
-        one_line(report.settings.report.title or report.name): [
+        one_line(_heading(report)): [
             _item(_scope(report)),
             "\n".join(f"  {line}" for line in headline_lines(summary)),
             *map(_item, trust_sentences(summary)),
@@ -73,7 +73,7 @@ def summary_markdown(report: Report) -> str:
     classes = _classes(summary, _MARKDOWN_ROWS)
     warnings = [f"Warning: {each}" for each in all_warnings(report)]
     blocks = [
-        f"## {markdown_text(report.settings.report.title or report.name)}",
+        f"## {markdown_text(_heading(report))}",
         markdown_text(f"{_scope(report)} {inputs_sentence(report)}"),
         "\n".join(f"- {line}" for line in headline_lines(summary, ", ", "**")),
         markdown_text(" ".join(trust_sentences(summary))),
@@ -130,6 +130,12 @@ def sizes_phrase(summary: Summary) -> str:
     return ", ".join(
         counted(summary["counts"][f"{noun}s"], noun) for noun in ("image", "object", "prediction")
     )
+
+
+def _heading(report: Report) -> str:
+    """Runs often share a title, and MLflow's compare page sets these texts side by side without names."""
+    title = report.settings.report.title or report.name
+    return title if title.endswith(report.name) else f"{title}: {report.name}"
 
 
 def _scope(report: Report) -> str:
