@@ -4,7 +4,10 @@ import numpy as np
 import pytest
 
 import reporter
+from reporter.api.comparing import as_reference
 from reporter.comparison.floor import confidence_floor
+from reporter.comparison.run import Run
+from reporter.config.settings import MatchingSettings, Settings
 from reporter.errors import InputError
 from reporter.geometry.boxes import Boxes
 from reporter.report.html.comparison.render import render_comparison
@@ -167,3 +170,10 @@ def test_detr_at_the_larger_size_is_better_for_its_small_objects(shared_data):
     assert summary["verdict"] == "better"
     assert "small objects" in summary["reason"]
     assert summary["coco"]["ap"]["delta"] == pytest.approx(0.4096 - 0.3038, abs=1e-4)
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+def test_the_baseline_too_can_forbid_pictures(allowed, tmp_path):
+    candidate = Run("new", with_images(finding(), root=tmp_path), MatchingSettings(), [], {})
+    reference = as_reference(candidate, [replace(candidate, allows_pictures=allowed)], Settings())
+    assert reference.dataset.images.root == (tmp_path if allowed else None)

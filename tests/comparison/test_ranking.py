@@ -198,3 +198,22 @@ def test_the_verdict_names_the_leaders_leaks(audit):
     ]
     sentence = rank_runs(runs, [[]] * 3, WORKERS).sentence
     assert ("7 images leaked" in sentence) == ("leaked" in sentence) == (audit == {"leaks": {"images": 7}})
+
+
+def test_a_class_may_decide_that_follows_one_too_rare_for_an_interval():
+    objects = [(n, int(n > 1), LARGE) for n in range(40)]
+    hits = [(*each, 0.9) for each in objects]
+    runs = {
+        f"first {n}": dataset_of(objects, hits[:n], ("rare", "cat"), 40, (300, 300)) for n in (40, 20, 10)
+    }
+    ranking = ranked(metric="classes.cat.recall", **runs)
+    assert list(ties(ranking).values()) == [True, False, False]
+    gap = ranking.standings[1].from_leader
+    assert gap.low < gap.delta < gap.high < 0
+
+
+def test_a_runs_own_doubt_fails_its_gates_alone(tmp_path):
+    datasets = [finding(0.5), replace(finding(0.75), doubts=[Doubt("class_ids", "Swapped?")]), finding()]
+    folders = [stored(report_of(each, str(n)), tmp_path / str(n)) for n, each in enumerate(datasets)]
+    runs = reporter.compare(*folders, gates={"overall.recall": {"min": 0.1}}).summary["runs"]
+    assert [run["passed"] for run in runs] == [True, False, True]

@@ -193,3 +193,25 @@ def test_a_count_that_decides_is_printed_whole():
     settings = load_settings({"metric": "fp"})
     comparison = compare_sources(report_of(finding()), report_of(finding(alarms=20)), settings, WORKERS)
     assert re.search(r"fp +0 +20 +\+20 +\+\d+ to \+\d+\n", figures_text(comparison))
+
+
+def test_a_sure_fall_of_under_a_hundredth_is_not_listed():
+    runs = (Run("run", finding(small, images=1000), MatchingSettings(), [], {}) for small in (1, 0.985))
+    comparison = compare_runs(*runs, WORKERS)
+    assert (comparison.changes.overall["recall"].direction, comparison.regressions) == (-1, [])
+
+
+@pytest.mark.parametrize(("found", "is_listed"), [(2, False), (4, True)])
+def test_a_rare_class_that_is_no_longer_predicted_is_listed_unless_by_chance(found, is_listed):
+    objects = [(n, int(n < found), LARGE) for n in range(40)]
+    hits = [(*each, 0.9) for each in objects]
+    datasets = (dataset_of(objects, each, ("cat", "dog"), 40, (300, 300)) for each in (hits, hits[found:]))
+    comparison = compare_runs(*(Run("run", each, MatchingSettings(), [], {}) for each in datasets), WORKERS)
+    assert any(each.is_vanished for each in comparison.regressions) == is_listed
+
+
+def test_a_classs_ratios_are_resampled_with_its_own_counts():
+    cat = compared(finding(), finding(alarms=20)).summary["classes"]["cat"]
+    assert (cat["recall"]["low"], cat["recall"]["high"]) == (0, 0)
+    assert cat["precision"]["low"] < cat["precision"]["delta"] < cat["precision"]["high"] < 0
+    assert cat["ap"] == cat["ap50"]

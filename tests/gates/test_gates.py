@@ -7,7 +7,6 @@ import reporter
 from reporter.config.settings import GateSettings
 from reporter.errors import InputError
 from reporter.gates.rules import judge_gates
-from reporter.store.gated_changes import plain_change
 from tests.comparison.runs import compared, finding, report_of, stored
 from tests.helpers import invoke
 from tests.scenes import as_coco
@@ -71,7 +70,8 @@ def test_changes_are_judged_as_measured(matching):
     ],
 )
 def test_a_change_is_limited_in_one_direction_and_fails_if_undefined(rule, baseline, candidate, passed):
-    change = plain_change(baseline, candidate)
+    delta = None if None in (baseline, candidate) else candidate - baseline
+    change = {"baseline": baseline, "candidate": candidate, "delta": delta, "low": None, "high": None}
     (gate,) = judge_gates({"f1": GateSettings(**rule)}, {"f1": candidate}, lambda _: change)
     assert gate.passed == passed
 
@@ -145,3 +145,9 @@ def test_numbers_of_the_matching_are_compared_on_the_shared_images():
     keys = [("miss_reasons", reason), ("map_by_iou", "0.75"), ("calibration", "ece")]
     judged = compared(baseline, candidate, {".".join(key): {"max_rise": 100} for key in keys}).gates
     assert [gate.value for gate in judged] == [own[part][name] - as_shared[part][name] for part, name in keys]
+
+
+def test_a_star_passes_over_a_subset_without_objects_but_not_one_without_images():
+    subsets = {name: {"images": n, "objects": 0, "recall": None} for name, n in (("empty", 5), ("typo", 0))}
+    [gate] = judge_gates({"subsets.*.recall": GateSettings(min=0.5)}, {"subsets": subsets}, None)
+    assert (gate.key, gate.passed) == ("subsets.typo.recall", False)

@@ -280,3 +280,18 @@ def test_no_picture_is_copied_from_a_run_that_keeps_them_back():
     assert reporter.fix("report", decide(), "copy").after["map50"] == 1
     reporter.export("report", "tasks")
     assert not [*Path("copy").rglob("*.jpg"), *Path("tasks").rglob("*.jpg")]
+
+
+def test_a_new_label_ends_at_the_images_edge(monkeypatch):
+    monkeypatch.setattr(project, "TRUE", [*project.TRUE, (5, 0, (170, 70, 204, 103))])
+    finished(project.coco())
+    copy = json.loads(reporter.fix("report", decide(), "copy").ground_truth.read_bytes())
+    assert [170, 70, 30, 30] in [each["bbox"] for each in copy["annotations"]]
+
+
+def test_a_label_that_has_become_a_crowd_since_the_run_is_a_change():
+    finished(project.coco())
+    labels = Path("set/val.json")
+    labels.write_bytes(labels.read_bytes().replace(b'"by": "me"', b'"iscrowd": 1', 1))
+    with pytest.raises(InputError, match="have changed since the run"):
+        reporter.fix("report", decide(), "copy")

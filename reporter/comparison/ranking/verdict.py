@@ -66,7 +66,8 @@ def _cautions(standings: Sequence[Standing]) -> Iterator[str]:
             else "No run passes its gates."
         )
     if leaks := next(iter(numbers_at(leader.run.summary, "audit.leaks.images")), None):
-        yield f"Its audit found {counted(leaks, 'image')} leaked from training, which favours overfitting."
+        leaked = f"{counted(leaks, 'image')} leaked from training"
+        yield f"The audit of {leader.name} found {leaked}, which favours overfitting."
     for first in standings:
         if copies := [each for each in standings if each.identical_to == first.name]:
             yield f"{_names([first, *copies])} have identical predictions."
