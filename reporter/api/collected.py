@@ -15,6 +15,7 @@ from reporter.arrays import Floats, Ints, starts_of
 from reporter.config.settings import Settings
 from reporter.data.dataset import Dataset
 from reporter.errors import InputError
+from reporter.prefixes import shared_prefix
 from reporter.read.annotations import Annotations, ClassList, ImageList, Role
 from reporter.read.joining.join import join
 from reporter.read.joining.pair_classes import respelled
@@ -67,7 +68,7 @@ def _from_common_folder(images: ImageList) -> ImageList:
     """Absolute paths say where the pictures are, and their start has no place in a report."""
     if not all(map(os.path.isabs, images.names)):
         return images
-    common = os.path.commonprefix(list(images.names))  # noqa: RUF071 (unlike commonpath, takes two drives)
+    common = shared_prefix(images.names)
     folder = common[: common.rfind("/") + 1]
     found = bool(folder) and Path(images.names[0]).is_file()
     names = [name.removeprefix(folder) for name in images.names]

@@ -155,7 +155,7 @@ def _draw_outlines(picture: Picture, kinds: Ints, outlines: Sequence[Outline], l
 
 def _dashes_along(points: Floats, line: int) -> list[Floats]:
     """The path is resampled every line's width. Of each seven samples, four make a dash."""
-    distance = np.append(0, np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())
+    distance = np.append([0], np.linalg.norm(np.diff(points, axis=0), axis=1).cumsum())
     steps = np.linspace(0, distance[-1], min(round(distance[-1] / line) + 2, _MOST_SAMPLES))
     samples = np.column_stack([np.interp(steps, distance, coordinate) for coordinate in points.T])
     return [samples[start : start + 4] for start in range(0, len(samples), 7)]

@@ -1,6 +1,5 @@
 """Finds the same image under the names that different tools give it."""
 
-import posixpath
 import re
 import unicodedata
 from collections import defaultdict
@@ -12,6 +11,7 @@ import numpy as np
 
 from reporter.arrays import NONE, Ints
 from reporter.pictures.sizes import IMAGE_SUFFIXES
+from reporter.prefixes import shared_prefix
 
 _UPLOAD_PREFIX = re.compile(r"^[0-9a-f]{8}(?:-|__)(?=.)")  # Label Studio's
 ROBOFLOW_ENDING = re.compile(r"(?i)(?:_(?:jpe?g|png)|[._-]rf[._-]\w{32}){0,6}(?:_[a-z]{3,4})?\.rf\.\w+$")
@@ -117,7 +117,7 @@ def _pair_across_folders(pairing: "_NamePairing", spellings: list[_Spelling]) ->
     if any("/" in "".join(names) for names in stems):
         # Ultralytics writes camA/001.jpg as camA_001.txt, starting from the folder that all images share.
         pairing.pair(loose[0], _flattened(stems[1]))
-        if shared := posixpath.commonprefix(list(stems[1])).rpartition("/")[0]:
+        if shared := shared_prefix(stems[1]).rpartition("/")[0]:
             pairing.pair(loose[0], _flattened(stems[1], f"{shared}/"))
         # Each sub-folder may have its own images/ and labels/, as after a run per camera.
         pairing.pair(_without_kind_folders(loose[0]), _without_kind_folders(loose[1]))

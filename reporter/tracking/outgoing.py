@@ -5,7 +5,6 @@ It works on the finished files, so that a folder of any release is treated alike
 
 import html
 import json
-import posixpath
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -18,6 +17,7 @@ import yaml
 from reporter.arrays import NONE
 from reporter.errors import InputError
 from reporter.explain.conditions.condition import bin_of
+from reporter.prefixes import shared_prefix
 from reporter.store.description import DESCRIPTION, SHAPE_PREFIX
 from reporter.store.summary import as_json
 from reporter.tracking.contents import Contents
@@ -191,7 +191,7 @@ def _image_names(contents: Contents) -> list[str]:
 
 def _machines_folder(names: list[str]) -> str:
     """Labels may name their images by absolute paths, of which the readers drop only the first '/'."""
-    shared = re.sub(r"[^/\\]*$", "", posixpath.commonprefix(names))
+    shared = re.sub(r"[^/\\]*$", "", shared_prefix(names))
     folders = re.findall(r"[^/\\]+", shared)
     starts_at_top = len(folders) > 1 and folders[0].lower() in _TOP_FOLDERS
     return shared if folders and (is_absolute(shared) or starts_at_top or len(folders) > 2) else ""

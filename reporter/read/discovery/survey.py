@@ -11,6 +11,7 @@ from typing import TypeVar
 from reporter.config.yaml_text import read_yaml
 from reporter.errors import InputError
 from reporter.pictures.sizes import IMAGE_SUFFIXES, VIDEO_SUFFIXES
+from reporter.prefixes import shared_length
 from reporter.read.annotations import Role
 from reporter.read.class_names import NAME_FILES
 from reporter.read.discovery.described import SUFFIXES, described
@@ -77,7 +78,7 @@ class Survey:
 
 
 def shared_depth(first: Path, second: Path) -> int:
-    return len(os.path.commonprefix([first.parts, second.parts]))  # noqa: RUF071 (lists of parts)
+    return shared_length(first.parts, second.parts)
 
 
 def survey(top: Path) -> Survey:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from reporter.errors import InputError
+from reporter.prefixes import shared_length
 from reporter.read.files import is_folder, read_text
 from reporter.read.image_names import clean
 
@@ -132,7 +133,7 @@ def _at_root(written: str, others: Sequence[str]) -> tuple[str, str]:
     while end > 1 and _INSIDE_A_SET.fullmatch(parts[end - 1]):
         end -= 1
     for other in map(_slashed, others):
-        shared = len(os.path.commonprefix([parts, other.split("/")]))  # noqa: RUF071 (lists of parts)
+        shared = shared_length(parts, other.split("/"))
         end = min(end, shared) if shared > 1 else end
     return "/".join(parts[:end]), "/".join(parts[end:])
 

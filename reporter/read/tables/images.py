@@ -1,6 +1,5 @@
 """The images of a table: by a column of names, ids or frame numbers, or else one for each file."""
 
-import os
 import re
 from dataclasses import replace
 from itertools import compress
@@ -10,6 +9,7 @@ import numpy as np
 
 from reporter.arrays import NONE, Bools, Floats, Ints
 from reporter.errors import InputError, examples
+from reporter.prefixes import shared_prefix
 from reporter.read import limits
 from reporter.read.annotations import ImageList, Role
 from reporter.read.class_names import folded
@@ -139,7 +139,7 @@ def _from_common_folder(paths: list[str]) -> tuple[list[str], Path | None]:
     if not paths or not all(map(_ABSOLUTE.match, paths)):
         return [clean(path) for path in paths], None
     paths = [path.replace("\\", "/") for path in paths]
-    common = os.path.commonprefix(paths)  # noqa: RUF071 (these may be another system's paths)
+    common = shared_prefix(paths)
     folder = common[: common.rfind("/") + 1]
     root = Path(folder) if folder.strip("/") and is_file(Path(paths[0])) else None
     return [clean(path.removeprefix(folder)) for path in paths], root
