@@ -35,11 +35,11 @@ page.partnerOf = (box, step) => {
 };
 
 /** The type of an FP or the reason for an FN. */
-page.causeOf = (box, step) => {
+function causeOf(box, step) {
   if (!box.object) return errorTypes[box.why] ?? "";
   if (page.statusOf(box, step) !== "fn") return "";
   return missReasons.at(step === null ? box.why : (spansAt(box, step)[0]?.why ?? -1));
-};
+}
 
 /** The words under its crop. Only an object's change with the threshold. */
 page.captionOf = (box, step) => {
@@ -49,13 +49,13 @@ page.captionOf = (box, step) => {
   const [found, ignored, takenFor] = captions;
   const status = page.statusOf(box, step);
   if (status !== "fn") return status === "tp" ? found : ignored;
-  return partner && partner.label !== box.label ? named(takenFor) : page.causeOf(box, step);
+  return partner && partner.label !== box.label ? named(takenFor) : causeOf(box, step);
 };
 
 page.describe = (box, step) => {
   const status = page.statusOf(box, step);
   const partner = page.partnerOf(box, step);
-  const cause = page.causeOf(box, step).toLowerCase();
+  const cause = causeOf(box, step).toLowerCase();
   const lines = [page.classes[box.label], STATUS_NAMES[status] + (cause && `: ${cause}`)];
   if (box.change >= 0) lines.push(page.changeNames[box.change]);
   if (!box.object && box.confidence >= 0) lines.push(`Confidence ${page.decimal(box.confidence / 1000)}`);
@@ -76,10 +76,10 @@ function heldCounts(view, step) {
   return counts;
 }
 
-page.countsOf = (view, step) => (view.sweep ? page.measure(view.sweep, step) : heldCounts(view, step));
+const countsOf = (view, step) => (view.sweep ? page.measure(view.sweep, step) : heldCounts(view, step));
 
 page.showCounts = (root, view, step) => {
-  const counts = page.countsOf(view, step);
+  const counts = countsOf(view, step);
   for (const count of page.all("[data-count]", root)) {
     count.textContent = page.count(counts[count.dataset.count]);
   }
@@ -88,5 +88,5 @@ page.showCounts = (root, view, step) => {
 /** How many of an image's boxes did not fit in the page. */
 page.leftOut = (view, step) => {
   const total = ({ tp, fp, fn }) => tp + fp + fn;
-  return view.isPartial ? total(page.countsOf(view, step)) - total(heldCounts(view, step)) : 0;
+  return view.isPartial ? total(countsOf(view, step)) - total(heldCounts(view, step)) : 0;
 };

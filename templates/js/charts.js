@@ -25,7 +25,7 @@ function axis([low, highest], start, end, pixelsPerTick) {
   return {
     start,
     end,
-    ticks: Array.from({ length }, (_, index) => Math.abs(first + index) * step),
+    ticks: Array.from({ length }, (_, index) => (first + index) * step),
     pixel: (value) => start + ((value - low) / (high - low)) * (end - start),
     value: (pixel) => low + ((pixel - start) / (end - start)) * (high - low),
   };

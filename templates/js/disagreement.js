@@ -13,11 +13,9 @@ function outside(box, other, role) {
   return [page.svg("clipPath", { id }, everywhereElse), tint];
 }
 
-/** The two are a prediction and a label, in either order. Nothing for other shapes than masks. */
+/** The two are a prediction and a label, in either order. Nothing if one is absent, or has no outline. */
 page.drawDisagreement = (box, partner) => {
-  if (!(page.words.showsDisagreement && box.path && partner?.path)) return [];
+  if (!(box.path && partner?.path)) return [];
   const [label, prediction] = box.object ? [box, partner] : [partner, box];
   return [...outside(prediction, label, "fp"), ...outside(label, prediction, "fn")];
 };
-
-document.getElementById("viewer-differences").hidden = !page.words.showsDisagreement;

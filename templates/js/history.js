@@ -28,8 +28,9 @@ page.openDialog = (dialog) => {
   record();
 };
 
-/** Names the image that the topmost dialog shows. */
+/** Names the image that the topmost dialog shows. Only a page with a list of images could open it again. */
 page.addressImage = (name) => {
+  if (!page.openImage) return;
   dialogs.at(-1).hash = `#${new URLSearchParams({ image: name })}`;
   record();
 };

@@ -22,6 +22,7 @@ let hasOriginal = false;
 let pressed = null;
 
 const isOn = (name) => dialog.querySelector(`input[name="${name}"]`)?.checked ?? true;
+const isTinted = () => dialog.querySelector("input[name=differences]")?.checked;
 const roleOf = (box) => (item.suspect ? item.suspect.roleOf(box) : page.statusOf(box, item.step));
 
 async function show(next) {
@@ -42,7 +43,7 @@ async function show(next) {
     `${page.count(position + 1)} of ${page.count(list.count)}`,
     view.run?.name,
     !suspect && page.thresholdName?.(step),
-    leftOut && `${page.count(leftOut)} of its boxes did not fit in this page`,
+    leftOut && `${page.count(leftOut)} not drawn, for lack of room in this page`,
   ];
   document.getElementById("viewer-title").textContent = view.name;
   document.getElementById("viewer-note").textContent = notes.filter(Boolean).join(" · ");
@@ -80,7 +81,7 @@ function drawBoxes() {
     marks < 0 ? box.object && box.change >= 0 : box.change === marks,
   );
   // A found label is drawn too once it is chosen, and its pair must not be tinted twice.
-  const hits = isOn("differences") ? drawn.filter((box) => !box.object && roleOf(box) === "tp") : [];
+  const hits = isTinted() ? drawn.filter((box) => !box.object && roleOf(box) === "tp") : [];
   layer.replaceChildren(
     ...hits.flatMap((box) => page.drawDisagreement(box, page.partnerOf(box, item.step))),
     ...changed.flatMap((box) => page.drawBox(box, "marked")),
@@ -107,7 +108,7 @@ function explain() {
   highlight.replaceChildren();
   if (!box) return;
   const partner = !item.suspect && page.partnerOf(box, item.step);
-  if (isOn("differences") && roleOf(box) !== "tp") highlight.append(...page.drawDisagreement(box, partner));
+  if (isTinted() && roleOf(box) !== "tp") highlight.append(...page.drawDisagreement(box, partner));
   if (partner && !drawn.includes(partner)) highlight.append(...page.drawBox(partner, "below"));
   highlight.append(page.svg("path", { class: `box chosen ${roleOf(box)}`, d: page.outline(box) }));
   tip.textContent = describe(box);

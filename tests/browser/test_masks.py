@@ -35,3 +35,4 @@ def test_the_viewer_tints_what_only_one_outline_holds(open_page):
     page.locator("#examples .crop").click()
     page.locator("#viewer .tip").wait_for()
     assert page.locator("#viewer path.tint").count() == 2  # once, though the label is the chosen one
+    assert "\nMask IoU 0." in page.locator("#viewer .tip").inner_text()

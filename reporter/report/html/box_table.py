@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from reporter.arrays import NONE, Floats, Ints, count_up
-from reporter.data.dataset import Dataset
+from reporter.data.dataset import Dataset, Instances
 from reporter.explain.errors import Errors, ErrorType
 from reporter.explain.partners import partners_of_objects, partners_of_predictions, places_among
 from reporter.explain.reason_spans import ReasonSpans, reason_spans
@@ -38,6 +38,10 @@ change                  in a comparison, which of its lists the box is in
 _LEAST_OUTLINED_CONFIDENCE = 0.05
 
 
+def instances_of(dataset: Dataset, kind: InstanceKind) -> Instances:
+    return dataset.objects if kind == "object" else dataset.predictions
+
+
 @dataclass(frozen=True)
 class RunBoxes:
     """The page knows a box by its image and its place there, counting objects and then predictions."""
@@ -61,6 +65,11 @@ class RunBoxes:
     @cached_property
     def prediction_starts(self) -> Ints:
         return self.dataset.predictions.image_starts(len(self.dataset.images))
+
+    @cached_property
+    def box_counts(self) -> Ints:
+        """Per image, its objects and predictions together."""
+        return np.diff(self.object_starts + self.prediction_starts)
 
     def places(self, kind: InstanceKind, rows: Ints) -> Ints:
         if kind == "object":
@@ -135,7 +144,7 @@ class RunBoxes:
             scored_rows = self.evaluation.matching.matched_prediction[rows]
         else:
             cause, scored_rows = self.errors.type[rows], rows
-        boxes = self.dataset.objects if kind == "object" else self.dataset.predictions
+        boxes = instances_of(self.dataset, kind)
         return {
             "image": boxes.image[rows],
             "place": self.places(kind, rows),

@@ -8,7 +8,7 @@ import numpy as np
 from reporter.arrays import Bools, Ints
 from reporter.measure.confusion import Confusion
 
-MOST_IN_FULL = 20
+_MOST_IN_FULL = 20
 """Classes. With more, the matrix keeps the most confused and merges the others."""
 _KEPT = 12
 _MOST_FOR_A_MATRIX = 200
@@ -64,7 +64,7 @@ def confusion_matrix(confusion: Confusion, classes: Sequence[str]) -> Matrix | N
     present = np.setdiff1d(np.concatenate([confusion.true, confusion.predicted]), [background])
     if not 0 < len(present) <= _MOST_FOR_A_MATRIX:
         return None
-    kept = present if len(present) <= MOST_IN_FULL else _most_confused(confusion, background)
+    kept = present if len(present) <= _MOST_IN_FULL else _most_confused(confusion, background)
     merged = len(present) - len(kept)
     names = [*(classes[label] for label in kept), *(["other classes"] if merged else []), "background"]
     # Each label's row and column. Those not kept share the one before the background's.

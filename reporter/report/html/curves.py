@@ -13,6 +13,7 @@ from reporter.measure.evaluation import Evaluation
 from reporter.measure.precision import RECALL_LEVELS
 from reporter.measure.sweep import THRESHOLDS, best_f1
 from reporter.report.html.charts import Chart, series
+from reporter.report.html.words import capitalised
 
 _MOST_SEQUENCES = 8
 _MOST_POINTS = 240
@@ -68,9 +69,8 @@ def _by_threshold(evaluation: Evaluation) -> Chart:
 def _by_iou(evaluation: Evaluation) -> Chart:
     line = series("mAP", IOU_STEPS, [mean_of_defined(ap) for ap in evaluation.ap_by_iou], style="points")
     similarity = evaluation.dataset.objects.shapes.similarity_name
-    return Chart(
-        f"mAP by {similarity}", f"{similarity} that a prediction must reach", "mAP", [line], (0.5, 0.95)
-    )
+    across = f"{capitalised(similarity)} that a prediction must reach"
+    return Chart(f"mAP by {similarity}", across, "mAP", [line], (0.5, 0.95))
 
 
 def _calibration(calibration: Calibration) -> Chart:

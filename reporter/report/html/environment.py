@@ -11,9 +11,9 @@ from markupsafe import Markup
 
 from reporter.numerals import counted, decimal, listed, percent, rounded, signed
 from reporter.report.html.embedded_images import usual_shape
-from reporter.report.html.words import count, threshold
+from reporter.report.html.words import capitalised, count, threshold
 
-_FILTERS = (count, counted, threshold, decimal, listed, percent, rounded, signed)
+_FILTERS = (capitalised, count, counted, threshold, decimal, listed, percent, rounded, signed)
 
 
 def render(template: str, **values: Any) -> str:

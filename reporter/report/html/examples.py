@@ -11,17 +11,11 @@ import numpy as np
 from reporter.arrays import NONE, Bools, Floats, Ints
 from reporter.explain.analysis import Analysis
 from reporter.report.html.box_lists import BoxLists
-from reporter.report.html.box_table import InstanceKind, RunBoxes
+from reporter.report.html.box_table import InstanceKind, RunBoxes, instances_of
 from reporter.report.html.crops import hull
 from reporter.report.html.embedded_images import canvases_of, embed_images
 from reporter.report.html.groups import ExampleGroup, Grouper, Part
-from reporter.report.html.image_views import (
-    BYTES_PER_BOX,
-    MOST_BOXES,
-    Crop,
-    ImageView,
-    build_views,
-)
+from reporter.report.html.image_views import BYTES_PER_BOX, MOST_BOXES, Crop, ImageView, build_views
 from reporter.report.html.listings import Listings
 from reporter.report.html.sample import choose_images, clearest_images, example_places
 from reporter.workers import Workers
@@ -39,7 +33,7 @@ class Examples:
     views: Mapping[int, ImageView]
     groups: Mapping[str, Any]
     by_status: Mapping[str, Any]
-    """These two are what templates/js/examples.js reads."""
+    """These two are what templates/js/groups.js reads."""
     lists: BoxLists
     featured: Mapping[str, Sequence[Crop]]
     """By the key of their group: the crops that stand beside a finding or a set of look-alikes."""
@@ -155,7 +149,7 @@ def _details(analysis: Analysis, held: Bools, shown: Sequence[Part]) -> dict[int
     dataset = analysis.evaluation.dataset
     details: dict[int, dict[tuple[float, ...], None]] = defaultdict(dict)
     for part in shown:
-        xywh = (dataset.objects if part.kind == "object" else dataset.predictions).xywh[part.rows]
+        xywh = instances_of(dataset, part.kind).xywh[part.rows]
         if part.kind == "prediction":
             target = analysis.errors.target[part.rows]
             xywh[target != NONE] = hull(xywh[target != NONE], dataset.objects.xywh[target[target != NONE]])

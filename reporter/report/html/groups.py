@@ -11,7 +11,7 @@ from reporter.explain.analysis import Analysis
 from reporter.explain.errors import ErrorType
 from reporter.explain.words import error_types, miss_reasons
 from reporter.measure.counts import Status
-from reporter.report.html.box_table import InstanceKind
+from reporter.report.html.box_table import InstanceKind, instances_of
 from reporter.report.html.listings import Listings
 
 _MOST_SAMPLED_CLASSES = 100
@@ -90,7 +90,7 @@ class Grouper:
         dataset = self.analysis.evaluation.dataset
         for error, (name, _) in error_types(dataset.objects.shapes).items():
             part = self._of_type(error, 0)
-            labels = (dataset.objects if part.kind == "object" else dataset.predictions).label[part.rows]
+            labels = instances_of(dataset, part.kind).label[part.rows]
             with_label = _finder(labels)
             for row, label in enumerate(self.listings.erring_classes):
                 if len(places := with_label(label)):
@@ -216,8 +216,7 @@ class Grouper:
         return self._part("False alarms", "prediction", self._false_alarms[chosen], need)
 
     def _part(self, name: str, kind: InstanceKind, rows: Ints, need: int) -> Part:
-        dataset = self.analysis.evaluation.dataset
-        boxes = dataset.objects if kind == "object" else dataset.predictions
+        boxes = instances_of(self.analysis.evaluation.dataset, kind)
         return Part(name, kind, rows, boxes.image[rows], need)
 
 

@@ -17,6 +17,7 @@ from reporter.report.html.box_table import BoxTable, InstanceKind, RunBoxes, box
 from reporter.report.html.chunks import chunk_starts
 from reporter.report.html.crops import captions
 from reporter.report.html.embedded_images import EmbeddedImage
+from reporter.report.html.words import capitalised
 
 MOST_BOXES = 50_000
 BYTES_PER_BOX = 95
@@ -118,7 +119,7 @@ def build_views(
     """A view per image. `objects` and `predictions` are the rows that crops will show, and are kept first."""
     evaluation, dataset = run.evaluation, run.dataset
     object_starts, prediction_starts = run.object_starts, run.prediction_starts
-    most = limit_per_image(np.diff(object_starts + prediction_starts)[list(embedded_images)], most_boxes)
+    most = limit_per_image(run.box_counts[list(embedded_images)], most_boxes)
     views = {}
     for image, embedded in embedded_images.items():
         its_objects: Ints = np.arange(*object_starts[image : image + 2])
@@ -156,8 +157,7 @@ def view_data(views: Iterable[ImageView], runs: Mapping[str, RunBoxes], has_phot
         ],
         "hasPhotos": has_photos,
         "captions": captions(dataset.objects.shapes),
-        "showsDisagreement": dataset.objects.shapes.shows_disagreement,
-        "similarityName": dataset.objects.shapes.similarity_name,
+        "similarityName": capitalised(dataset.objects.shapes.similarity_name),
         "backgroundSimilarity": BACKGROUND_IOU,
         "views": {view.key: _one_view_data(view) for view in views},
     }
@@ -180,7 +180,6 @@ def _one_view_data(view: ImageView) -> dict[str, Any]:
     run, image = view.run, view.embedded.image
     alone = slice(image, image + 1)
     tables = {**run.image_table(alone), **view.boxes, **run.span_table(view.objects, view.predictions)}
-    boxes = np.diff(run.object_starts[image : image + 2] + run.prediction_starts[image : image + 2])[0]
     return {
         "names": [view.embedded.name],
         "frames": run.frame_numbers(alone),
@@ -189,5 +188,5 @@ def _one_view_data(view: ImageView) -> dict[str, Any]:
         "predictions": [len(view.predictions)],
         **{name: column.tolist() for name, column in tables.items()},
         "sweep": packed_sweep(view.counts, view.sweep),
-        "isPartial": bool(len(view.boxes["place"]) < boxes),
+        "isPartial": bool(len(view.boxes["place"]) < run.box_counts[image]),
     }

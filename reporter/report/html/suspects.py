@@ -1,4 +1,4 @@
-"""The suspect labels as the page asks about them. templates/js/review.js reads these parts."""
+"""The suspect labels as the page asks about them. templates/js/suspects.js reads these parts."""
 
 import hashlib
 from dataclasses import dataclass

@@ -10,6 +10,11 @@ def count(value: float) -> str:
     return f"{value:,.0f}"
 
 
+def capitalised(text: str) -> str:
+    """Only the first letter changes, as in "Mask IoU"."""
+    return text[:1].upper() + text[1:]
+
+
 def threshold(value: float | None) -> str:
     """A threshold: two decimals, or as many as the user gave."""
     return decimal(value, 2) if value is None or round(value, 2) == value else f"{value:g}"
