@@ -68,6 +68,7 @@ class _Columns(Columns):
         """`start` is the text of the first records."""
         super().__init__(start)
         self._source = source
+        self._later: dict[str, NDArray[Any]] = {}
         self._geometries = offered(lambda reader: reader.in_coco(start))
         # Records without a `bbox`, such as COCO's own mask results, are read by their shapes' envelopes.
         has_upright_boxes = b'"bbox"' in start and not FIVE_NUMBER_BBOX.search(start, 0, 4096)
@@ -92,15 +93,12 @@ class _Columns(Columns):
         (self._shapes.add if self._shapes else super().add_shapes)(records)
 
     def add_later(self, later: dict[str, Any]) -> None:
-        """`later` has the attributes of the `Columns` of the records that follow."""
-        for name, known, keys in (
-            ("image", self.images, later["images"]),
-            ("label", self.classes, later["classes"]),
-        ):
-            own_number = np.array([known[key] for key in keys], INTEGERS[name])
-            later["packed"][name] = [own_number.take(_unpacked(name, later["packed"][name])).tobytes()]
-        for name, parts in later["packed"].items():
-            self.packed[name] += parts
+        """`later` has the attributes of the `Columns` of all the records that follow. It is used up."""
+        packed = later.pop("packed")
+        self._later = {name: _in_place(name, packed[name]) for name in packed}
+        for name, known, keys in (("image", self.images, "images"), ("label", self.classes, "classes")):
+            own_number = np.array([known[key] for key in later[keys]], INTEGERS[name])
+            self._later[name] = own_number.take(self._later[name])
         self.class_names |= later["class_names"]
 
     def annotations(self, path: Path, format: str, images: ImageList, classes: ClassList) -> Annotations:
@@ -117,18 +115,16 @@ class _Columns(Columns):
         return replace(annotations, shapes=None).noting(note)
 
     def __getitem__(self, name: str) -> NDArray[Any]:
-        return _unpacked(name, self.packed[name])
+        parts = [_in_place(name, self.packed[name]), *([self._later[name]] if self._later else [])]
+        return np.concatenate(parts, dtype=INTEGERS.get(name, "d"))
 
 
-def _unpacked(name: str, parts: list[bytes]) -> NDArray[Any]:
-    parts = parts or [b""]
+def _in_place(name: str, packed: bytearray) -> NDArray[Any]:
     if name in INTEGERS:
-        return np.concatenate([np.frombuffer(part, INTEGERS[name]) for part in parts])
+        return np.frombuffer(packed, INTEGERS[name])
     if name == "bbox":
-        floats = [np.frombuffer(part, _PACKED_BOX)["numbers"] for part in parts]
-    else:
-        floats = [np.frombuffer(part, _PACKED_FLOAT) for part in parts]
-    return np.concatenate([each["value"] for each in floats], dtype=float)
+        return np.frombuffer(packed, _PACKED_BOX)["numbers"]["value"]
+    return np.frombuffer(packed, _PACKED_FLOAT)["value"]
 
 
 def read(source: Source) -> Annotations:

@@ -95,7 +95,7 @@ class Columns:
         self.images: dict[Any, int] = defaultdict(count().__next__)
         self.classes: dict[int | str, int] = defaultdict(count().__next__)
         self.class_names: dict[int | str, str] = {}
-        self.packed: dict[str, list[bytes]] = defaultdict(list)
+        self.packed: dict[str, bytearray] = defaultdict(bytearray)
 
     def add_results(self, records: Sequence[Result]) -> None:
         known = self.images
@@ -126,12 +126,12 @@ class Columns:
         self._add_floats("score", [record.score for record in records])
 
     def _add_integers(self, name: str, values: list[Any]) -> None:
-        self.packed[name].append(struct.Struct(f"{len(values)}{INTEGERS[name]}").pack(*values))
+        self.packed[name] += struct.Struct(f"{len(values)}{INTEGERS[name]}").pack(*values)
 
     def _add_floats(self, name: str, values: list[Any], size: int = _FLOAT_BYTES) -> None:
         packed = msgspec.msgpack.encode(values)
         header = len(packed) - len(values) * size
-        self.packed[name].append(packed[header:])
+        self.packed[name] += memoryview(packed)[header:]
 
 
 def _write_results(path: str, start: int) -> None:
@@ -140,7 +140,8 @@ def _write_results(path: str, start: int) -> None:
         file.seek(start)
         for records in batches(chain([b"["], iter(partial(file.read, PIECE), b"")), Result):
             columns.add_results(records)
-    pickle.dump({name: dict(getattr(columns, name)) for name in _DELIVERED}, sys.stdout.buffer)
+    delivered = {name: dict(getattr(columns, name)) for name in _DELIVERED}
+    pickle.dump(delivered, sys.stdout.buffer, pickle.HIGHEST_PROTOCOL)  # the others copy a bytearray
     sys.stdout.flush()
 
 
