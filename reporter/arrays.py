@@ -72,9 +72,7 @@ def stable_order(keys: Ints) -> Ints:
 
     It sorts each key with its row number in the low bits: 9 ms for 1.5 million rows, against argsort's 74.
     """
-    packed = keys.astype(np.int64) << 32
-    packed |= np.arange(len(keys))
-    packed.sort()
+    packed = _with_row_numbers(lambda piece: keys[piece].astype(np.int64) << 32, len(keys))
     packed &= 0xFFFFFFFF
     return packed
 
@@ -86,11 +84,12 @@ def descending_order(groups: Ints, values: Floats) -> Ints:
     """
     row_bits = len(values).bit_length()
     value_bits = min(52, 62 - row_bits - int(groups.max(initial=0)).bit_length())
-    packed = ((1 - values) * ((1 << value_bits) - 1)).astype(np.int64)
-    packed |= groups.astype(np.int64) << value_bits
-    packed <<= row_bits
-    packed |= np.arange(len(values))
-    packed.sort()
+
+    def key(piece: slice) -> Ints:
+        step = ((1 - values[piece]) * ((1 << value_bits) - 1)).astype(np.int64)
+        return (groups[piece].astype(np.int64) << value_bits | step) << row_bits
+
+    packed = _with_row_numbers(key, len(values))
     order = packed & ((1 << row_bits) - 1)
 
     # Values too close for the packed key are put right afterwards; they are rare.
@@ -107,10 +106,27 @@ def descending_order(groups: Ints, values: Floats) -> Ints:
     return order
 
 
+def _with_row_numbers(key: Callable[[slice], Ints], rows: int) -> Ints:
+    """The keys, sorted, with each one's row in the low bits that they leave free."""
+    packed = in_pieces(lambda piece: key(piece) | np.arange(*piece.indices(rows)), rows)
+    packed.sort()
+    return packed
+
+
+def pieces(rows: int) -> list[slice]:
+    """At least one. Work on a piece stays in the processor's cache, and takes no new memory."""
+    return [slice(start, start + _ROWS_PER_PIECE) for start in range(0, max(rows, 1), _ROWS_PER_PIECE)]
+
+
 def in_pieces(work: Callable[[slice], NDArray[Any]], rows: int) -> NDArray[Any]:
-    """What `work` gives for all rows, along its last axis. A piece's own arrays stay in the cache."""
-    starts = range(0, max(rows, 1), _ROWS_PER_PIECE)
-    return np.concatenate([work(slice(start, start + _ROWS_PER_PIECE)) for start in starts], axis=-1)
+    """What `work` gives for all rows, along its last axis."""
+    first, *later = pieces(rows)
+    start = work(first)
+    whole = np.empty((*start.shape[:-1], rows), start.dtype)
+    whole[..., first] = start
+    for piece in later:
+        whole[..., piece] = work(piece)
+    return whole
 
 
 def reuse_freed_memory() -> None:

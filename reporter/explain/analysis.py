@@ -224,7 +224,8 @@ def _read_labels(
     """What the labels alone show, the conditions unless they wait for pictures, and each object's track."""
     track = tracks_of(dataset.objects, frame_order, workers) if frame_order and frame_order.is_video else None
     sizes = sizes_of(dataset)
-    measured = Measurements(dataset, sizes, surroundings_of(dataset, sizes, workers))
+    # The matching has the other threads.
+    measured = Measurements(dataset, sizes, surroundings_of(dataset, sizes, Workers(threads=1)))
     return measured, measure_conditions(measured) if dataset.images.root is None else None, track
 
 

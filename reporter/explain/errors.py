@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from reporter.arrays import NONE, Bools, Floats, Ints
+from reporter.arrays import NONE, Bools, Floats, Ints, in_pieces, pieces
 from reporter.geometry.overlaps import Overlaps
 from reporter.measure.confusion import Confusion, confusion_of
 from reporter.measure.counts import Status
@@ -25,6 +25,15 @@ class ErrorType(IntEnum):
     DUPLICATE = 3
     BACKGROUND = 4
     MISSED = 5
+
+
+_TESTS = (
+    ErrorType.LOCALIZATION,
+    ErrorType.WRONG_CLASS,
+    ErrorType.DUPLICATE,
+    ErrorType.CLASS_AND_LOCALIZATION,
+)
+"""In TIDE's order."""
 
 
 class MissReason(IntEnum):
@@ -88,35 +97,52 @@ def _prediction_types(evaluation: Evaluation) -> tuple[Ints, Ints, Floats]:
     matching = evaluation.matching
     wrong = (matching.matched_object == NONE) & ~matching.ignored
     pairs = matching.overlaps
-    pairs = pairs.take(wrong[pairs.first] & objects.counted[pairs.second])
-    true_label = objects.label[pairs.second]
-    same, threshold = true_label == predictions.label[pairs.first], matching.iou[true_label]
-    passes = pairs.iou >= matching.passing_iou[true_label]
-    best_own = np.zeros(len(predictions))
-    np.maximum.at(best_own, pairs.first, pairs.iou * same)
+    first_test = _first_test_passed(evaluation, wrong)
+    # A prediction takes the first test that any of its pairs passes.
+    chosen = np.full(len(predictions), len(_TESTS), np.int8)
+    np.minimum.at(chosen, pairs.first, first_test)
+    kind = np.array([*_TESTS, ErrorType.BACKGROUND], np.int8)[chosen]
+    kind[~wrong] = NONE
 
-    # TIDE's tests, in its order. A prediction takes the first that any of its pairs passes.
-    tests = {
-        ErrorType.LOCALIZATION: same & (pairs.iou >= BACKGROUND_IOU) & (best_own[pairs.first] <= threshold),
-        ErrorType.WRONG_CLASS: ~same & passes,
-        ErrorType.DUPLICATE: same & passes,
-        ErrorType.CLASS_AND_LOCALIZATION: pairs.iou > BACKGROUND_IOU,
-    }
-    kind = np.where(wrong, np.int8(ErrorType.BACKGROUND), np.int8(NONE))
+    # Of those pairs' objects, its target is the one with the highest IoU, and then the first.
+    is_open = (first_test == chosen[pairs.first]) & (first_test < len(_TESTS))
     target, target_iou = np.full(len(predictions), NONE, np.int32), np.zeros(len(predictions))
-    for error, passed in tests.items():
-        best = _best_pairs(pairs.take(passed & (target[pairs.first] == NONE)), target_iou)
-        kind[best.first] = error
-        # Of objects with equal IoUs, the first.
-        target[best.first] = len(objects)
+    for piece in pieces(len(pairs)):
+        np.maximum.at(target_iou, pairs.first[piece], pairs.iou[piece] * is_open[piece])
+    target[np.flatnonzero(chosen < len(_TESTS))] = len(objects)
+    for piece in pieces(len(pairs)):
+        best = pairs[piece].take(is_open[piece] & (pairs.iou[piece] == target_iou.take(pairs.first[piece])))
         np.minimum.at(target, best.first, best.second.astype(np.int32))
     return kind, target, target_iou
 
 
-def _best_pairs(pairs: Overlaps, best_iou: Floats) -> Overlaps:
-    """Raises `best_iou` to each prediction's highest IoU, and returns the pairs that have it."""
-    np.maximum.at(best_iou, pairs.first, pairs.iou)
-    return pairs.take(pairs.iou == best_iou[pairs.first])
+def _first_test_passed(evaluation: Evaluation, wrong: Bools) -> Ints:
+    """Per overlap: its place in `_TESTS`, or their number if it passes none."""
+    objects, predictions = evaluation.dataset.objects, evaluation.dataset.predictions
+    matching, overlaps = evaluation.matching, evaluation.matching.overlaps
+    own_iou, passing_iou = matching.iou[objects.label], matching.passing_iou[objects.label]
+
+    def relations(piece: slice) -> Bools:
+        pairs = overlaps[piece]
+        counts = wrong.take(pairs.first) & objects.counted.take(pairs.second)
+        same = objects.label.take(pairs.second) == predictions.label.take(pairs.first)
+        holds = [same, pairs.iou >= passing_iou.take(pairs.second), pairs.iou > own_iou.take(pairs.second)]
+        return np.array([counts, *(each & counts for each in holds)])
+
+    counts, same, passes, exceeds = in_pieces(relations, len(overlaps))
+    fits_own_class = np.zeros(len(predictions), bool)
+    fits_own_class[overlaps.first.compress(same & exceeds)] = True
+    passed = {
+        ErrorType.LOCALIZATION: same & (overlaps.iou >= BACKGROUND_IOU) & ~fits_own_class[overlaps.first],
+        ErrorType.WRONG_CLASS: ~same & passes,
+        ErrorType.DUPLICATE: same & passes,
+        ErrorType.CLASS_AND_LOCALIZATION: counts & (overlaps.iou > BACKGROUND_IOU),
+    }
+    place, passed_none = np.zeros(len(overlaps), np.int8), np.ones(len(overlaps), bool)
+    for error in _TESTS:
+        passed_none &= ~passed[error]
+        place += passed_none
+    return place
 
 
 def _merged(evaluation: Evaluation) -> Bools:
@@ -130,11 +156,15 @@ def merging_pairs(evaluation: Evaluation, counted: Bools) -> Overlaps:
     """Each of the `counted` predictions that covers several objects of its class, with those objects."""
     objects, predictions = evaluation.dataset.objects, evaluation.dataset.predictions
     pairs = evaluation.matching.overlaps
-    pairs = pairs.take(counted[pairs.first])
-    same_class = predictions.label[pairs.first] == objects.label[pairs.second]
-    pairs = pairs.take(same_class & objects.counted[pairs.second])
+    pairs = pairs.take(counted.take(pairs.first))
+    same_class = predictions.label.take(pairs.first) == objects.label.take(pairs.second)
+    pairs = _of_several(pairs.take(same_class & objects.counted.take(pairs.second)))
     # With the prediction taken for a crowd region, the similarity is the share of the object inside it.
     as_crowd = np.ones(len(pairs.first), bool)
     covers = objects.shapes.similarity(pairs.second, predictions.shapes, pairs.first, as_crowd) >= _COVERED
-    pairs = pairs.take(covers | (evaluation.matching.matched_object[pairs.first] == pairs.second))
-    return pairs.take(np.bincount(pairs.first)[pairs.first] > 1)
+    return _of_several(pairs.take(covers | (evaluation.matching.matched_object[pairs.first] == pairs.second)))
+
+
+def _of_several(pairs: Overlaps) -> Overlaps:
+    """Those whose prediction has another pair too."""
+    return pairs.take(np.bincount(pairs.first).take(pairs.first) > 1)

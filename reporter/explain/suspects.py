@@ -14,6 +14,7 @@ from reporter.data.dataset import Dataset, Instances
 from reporter.geometry.boxes import box_areas, intersection, iou
 from reporter.geometry.overlaps import find_overlaps
 from reporter.measure.evaluation import Evaluation
+from reporter.measure.precision import running_total
 from reporter.workers import Workers
 
 _FITS, _SAME_PLACE = 0.7, 0.5  # IoU
@@ -158,8 +159,7 @@ def _nearest_objects(
     dataset, matching = evaluation.dataset, evaluation.matching
     pairs = matching.overlaps.take(confident[matching.overlaps.first])
     pairs = pairs.take(dataset.objects.counted[pairs.second])
-    matched_prediction, place = matching.matched_prediction[pairs.second], np.empty(len(confident), np.intp)
-    place[rows] = np.arange(len(rows))
+    matched_prediction, place = matching.matched_prediction[pairs.second], running_total(confident)
     taken = (matched_prediction != NONE) & (matched_prediction != pairs.first) & confident[matched_prediction]
     other = dataset.predictions.label[pairs.first] != dataset.objects.label[pairs.second]
     # Three rows of cells, one for each sort of object, with a cell for each prediction.
@@ -179,7 +179,7 @@ def _features(evaluation: Evaluation, rows: Ints) -> Floats:
     columns = np.log(
         [
             (confidence + 1e-5) / (1 + 1e-5 - confidence),
-            predictions.shapes.areas()[rows] + 1e-9,
+            predictions.shapes[rows].areas() + 1e-9,
             np.bincount(image)[image],
         ]
     )

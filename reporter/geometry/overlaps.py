@@ -31,6 +31,9 @@ class Overlaps:
     def __len__(self) -> int:
         return len(self.iou)
 
+    def __getitem__(self, piece: slice) -> Self:
+        return type(self)(self.first[piece], self.second[piece], self.iou[piece])
+
     def take(self, pairs: Ints | Bools) -> Self:
         rows = np.flatnonzero(pairs) if pairs.dtype == bool else pairs
         return type(self)(self.first.take(rows), self.second.take(rows), self.iou.take(rows))
@@ -88,7 +91,10 @@ def find_overlaps(
         return _joined([exact(rows + start, others + low) for rows, others in pieces])
 
     parts, allowed = [], MOST_PAIRS + 20 * len(first.shapes)
-    for part in workers.map(search, _chunks(first.image_starts(images), second_starts)):
+    chunks = _chunks(first.image_starts(images), second_starts)
+    for part in (
+        workers.map(search, chunks) if len(chunks) > 1 and workers.threads != 1 else map(search, chunks)
+    ):
         parts.append(part)
         allowed -= len(part)
         if allowed < 0:
@@ -109,6 +115,8 @@ def _chunks(first_starts: Ints, second_starts: Ints) -> list[tuple[int, int]]:
 
 
 def _joined(parts: list[Overlaps]) -> Overlaps:
+    if len(parts) == 1:
+        return parts[0]
     parts = parts or [Overlaps(np.empty(0, int), np.empty(0, int), np.empty(0))]
     return Overlaps(
         np.concatenate([part.first for part in parts]),

@@ -1,6 +1,7 @@
 """Matches a data set once. No confidence threshold changes an earlier match, so each is only a filter."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -60,6 +61,12 @@ class Matching:
     """Per object: the prediction that matched it, or NONE."""
     ignored: Bools
     """Per prediction: neither right nor wrong."""
+
+    @cached_property
+    def checked_by_rank(self) -> Bools:
+        checked = np.ones(len(self.unchecked), bool)
+        checked[self.ranking.rank.compress(self.unchecked)] = False
+        return checked
 
     @property
     def passing_iou(self) -> Floats:

@@ -1,10 +1,13 @@
 """The order in which predictions are matched and AP is summed."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from reporter.arrays import Ints, descending_order, is_run_start, stable_order, starts_of
+from reporter.arrays import Ints, descending_order, in_pieces, is_run_start, stable_order, starts_of
 from reporter.data.dataset import Predictions
 
 
@@ -21,6 +24,11 @@ class Ranking:
     place: Ints
     """By rank: how many predictions of the same image and class come earlier."""
 
+    def by_rank(self, work: Callable[..., NDArray[Any]], *columns: NDArray[Any]) -> NDArray[Any]:
+        """What `work` makes of these columns of the predictions, in the order of their ranks."""
+        order = self.order
+        return in_pieces(lambda piece: work(*(each.take(order[piece]) for each in columns)), len(order))
+
 
 def rank_predictions(predictions: Predictions, classes: int) -> Ranking:
     order = descending_order(predictions.label, predictions.confidence)
@@ -34,6 +42,7 @@ def rank_predictions(predictions: Predictions, classes: int) -> Ranking:
     by_image = stable_order(predictions.image.take(order))
     label = np.repeat(np.arange(classes, dtype=np.int32), counts).take(by_image)
     starts_group = is_run_start(predictions.image) | is_run_start(label)
-    group_start = np.maximum.accumulate(rows * starts_group)
-    place[by_image] = rows - group_start
+    group_start = rows * starts_group
+    rows -= np.maximum.accumulate(group_start, out=group_start)
+    place[by_image] = rows
     return Ranking(order, rank, starts_of(counts), place)

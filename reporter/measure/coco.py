@@ -15,7 +15,7 @@ from reporter.measure.precision import criterion_curves, running_total
 def coco_numbers(dataset: Dataset, matching: Matching) -> dict[str, float]:
     objects, predictions = dataset.objects, dataset.predictions
     matches, ranking = matching.matches, matching.ranking
-    area, checked = predictions.shapes.areas(), ~matching.unchecked.take(ranking.order)
+    area, checked = predictions.shapes.areas(), matching.checked_by_rank
     if dataset.images.fractional.any():  # an area in fractions of the image is in no size range
         area = np.where(dataset.images.fractional[predictions.image], np.nan, area)
     match_place = ranking.place.take(matches.rank)

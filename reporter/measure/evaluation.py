@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from reporter.arrays import NONE, Floats, Ints
+from reporter.arrays import NONE, Bools, Floats, Ints, in_pieces
 from reporter.config.settings import MatchingSettings
 from reporter.data.dataset import Dataset
 from reporter.match.criteria import IOU_STEPS, OWN_CRITERION
@@ -109,7 +109,7 @@ def own_precision(dataset: Dataset, matching: Matching) -> tuple[Curves, Floats,
     """An evaluation's `curves`, `ap` and `ap_by_iou`."""
     classes, objects = len(dataset.classes), dataset.objects
     totals = np.bincount(objects.label[objects.counted], minlength=classes)
-    counts_as_fp = ~matching.unchecked.take(matching.ranking.order)
+    counts_as_fp = matching.checked_by_rank
     [curves] = criterion_curves(matching, range(OWN_CRITERION, OWN_CRITERION + 1), totals, counts_as_fp)
     if not dataset.predictions.has_confidence:
         return curves, np.full(classes, np.nan), np.full((len(IOU_STEPS), classes), np.nan)
@@ -121,7 +121,11 @@ def own_precision(dataset: Dataset, matching: Matching) -> tuple[Curves, Floats,
 def outcomes_at(dataset: Dataset, matching: Matching, thresholds: Floats) -> Outcomes:
     """Applies one confidence threshold per class. A prediction at its threshold counts."""
     objects, predictions = dataset.objects, dataset.predictions
-    kept = np.flatnonzero(predictions.confidence >= thresholds.take(predictions.label))
+
+    def is_kept(piece: slice) -> Bools:
+        return predictions.confidence[piece] >= thresholds.take(predictions.label[piece])
+
+    kept = np.flatnonzero(in_pieces(is_kept, len(predictions)))
     true_positives = kept[matching.matched_object[kept] != NONE]
     prediction_status = np.full(len(predictions), Status.BELOW, np.int8)
     prediction_status[kept] = status_if_kept(matching, kept)

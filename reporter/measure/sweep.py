@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reporter.arrays import NONE, Bools, Floats, Ints
+from reporter.arrays import NONE, Bools, Floats, Ints, in_pieces
 from reporter.data.dataset import Dataset
 from reporter.match.matching import Matching
 from reporter.measure.counts import Counts
@@ -14,15 +14,18 @@ THRESHOLDS = np.arange(101) / 100
 def threshold_step(confidence: Floats) -> Ints:
     """The index of the highest of `THRESHOLDS` that each confidence reaches."""
     nearest = (confidence * 100 + 0.5).astype(np.int64)
-    nearest -= THRESHOLDS[nearest] > confidence
+    nearest -= THRESHOLDS.take(nearest) > confidence
     return nearest
 
 
 def sweep_thresholds(dataset: Dataset, matching: Matching) -> Counts:
     """Shape (classes, thresholds)."""
     predictions, objects = dataset.predictions, dataset.objects
-    cell = threshold_step(predictions.confidence)
-    cell += predictions.label * len(THRESHOLDS)
+
+    def cell_of(piece: slice) -> Ints:
+        return threshold_step(predictions.confidence[piece]) + predictions.label[piece] * len(THRESHOLDS)
+
+    cell = in_pieces(cell_of, len(predictions))
     totals = np.bincount(objects.label[objects.counted], minlength=len(dataset.classes))
     matched = matching.matched_prediction[matching.matched_prediction != NONE]
     return _sweep(cell, matched, matching.ignored, totals)

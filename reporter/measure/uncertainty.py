@@ -7,6 +7,7 @@ to the variance that resampling the same units gives.
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -149,8 +150,8 @@ class _ApInfluence:
     def __init__(self, evaluation: Evaluation, cells: _Cells) -> None:
         matching, predictions = evaluation.matching, evaluation.dataset.predictions
         self._matches, self._cells, self._objects = matching.matches, cells, evaluation.curves.objects
-        self._cell = cells.of(predictions.label, predictions.image).take(matching.ranking.order)
-        self.may_be_fp = ~matching.unchecked.take(matching.ranking.order)
+        self._cell = matching.ranking.by_rank(cells.of, predictions.label, predictions.image)
+        self.may_be_fp = matching.checked_by_rank
         self._class_starts = matching.ranking.class_starts
 
     def summed(self, criteria: Iterable[tuple[int, Curves]]) -> _Ap:
@@ -189,7 +190,8 @@ class _ApInfluence:
         ahead = _sums_ahead(taken)
         by_rank = np.repeat(ahead, np.diff(matches.rank, prepend=-1, append=ranks - 1))
         of_later_classes = ahead[np.searchsorted(matches.rank, self._class_starts[1:])]
-        by_rank -= np.repeat(of_later_classes, np.diff(self._class_starts))
+        for (start, stop), later in zip(pairwise(self._class_starts.tolist()), of_later_classes, strict=True):
+            by_rank[start:stop] -= later
         by_rank *= self.may_be_fp
         return self._cells.sums(self._cell, by_rank)
 

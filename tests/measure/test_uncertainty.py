@@ -22,11 +22,11 @@ def test_the_intervals_are_as_wide_as_the_bootstraps(seed, iou):
     counter = units.counter(objects.label[objects.counted], objects.image[objects.counted], 4)
     weighted = WeightedAp(evaluation, units)
     drawn = [weighted(weights, (counter @ weights).astype(float)) for weights in draw_weights(units)]
-    own, by_iou = (np.concatenate(part, axis=-1)[..., :3, :] for part in zip(*drawn, strict=True))
+    own, at_half, over_steps = (np.concatenate(part, axis=-1)[:3] for part in zip(*drawn, strict=True))
 
     found = uncertainty_of(evaluation)
     values = {"map": evaluation.ap, "map50": evaluation.ap_by_iou[0], "map50_95": evaluation.ap_by_iou}
-    for key, samples in {"map": own, "map50": by_iou[0], "map50_95": by_iou.mean(axis=0)}.items():
+    for key, samples in {"map": own, "map50": at_half, "map50_95": over_steps}.items():
         low, high = found.overall[key]
         error = samples.mean(axis=0).std()
         # The low end also allows for interpolation, by up to a standard error.

@@ -75,7 +75,8 @@ class Candidates:
     def sums(self, table: Floats) -> Floats:
         """From sums by bin along the last axis to sums by slice."""
         if self.unions is not None:
-            return np.asarray(table @ self.unions.T.astype(float))
+            # Row by row, since one large product wakes BLAS's threads, which then spin on the other cores.
+            return np.asarray(table[..., None, :] @ self.unions.T.astype(float))[..., 0, :]
         running = np.zeros((*table.shape[:-1], self.bins + 1))
         np.cumsum(table, axis=-1, out=running[..., 1:])
         return running[..., self.stops] - running[..., self.starts]

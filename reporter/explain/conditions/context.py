@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reporter.arrays import distinct
 from reporter.explain.conditions.condition import Advice, Condition, literal
 from reporter.explain.conditions.measurements import Measurements
 from reporter.explain.finding import quoted
@@ -17,7 +18,7 @@ _ADVICE = Advice(
 def conditions(measured: Measurements) -> Iterator[Condition]:
     dataset = measured.dataset
     objects, images = dataset.objects, len(dataset.images)
-    labels_held = np.unique(objects.label * np.int64(images) + objects.image) // max(images, 1)
+    labels_held = distinct(objects.label * np.int64(images) + objects.image) // max(images, 1)
     holding = np.bincount(labels_held)
     telling = np.flatnonzero((holding >= _FEWEST_IMAGES) & (holding <= _LARGEST_SHARE * images))
     for label in telling[np.argsort(-holding[telling], kind="stable")][:_MOST_CLASSES].tolist():

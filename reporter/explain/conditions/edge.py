@@ -42,7 +42,7 @@ def is_cut_off(dataset: Dataset) -> Bools:
 def _distance(dataset: Dataset) -> Floats:
     """From each envelope to the nearest edge, as a share of the image's side. NaN where that is unknown."""
     x, y, width, height = dataset.objects.xywh.T
-    image_width, image_height = dataset.images.extents[dataset.objects.image].T
+    image_width, image_height = dataset.images.extents.take(dataset.objects.image, axis=0).T
     horizontal = np.minimum(x, image_width - x - width) / image_width
     vertical = np.minimum(y, image_height - y - height) / image_height
     distance: Floats = np.minimum(horizontal, vertical).clip(0)

@@ -17,7 +17,7 @@ _ADVICE = Advice(
 
 def conditions(measured: Measurements) -> Iterator[Condition]:
     objects = measured.dataset.objects
-    extents = measured.dataset.images.extents[objects.image]
+    extents = measured.dataset.images.extents.take(objects.image, axis=0)
     centres = (objects.xywh[:, :2] + objects.xywh[:, 2:] / 2) / extents
     column, row = (bin_of(np.ascontiguousarray(each), _LINES[1:-1]) for each in centres.T)
     cell = np.where(column >= 0, row * (len(_LINES) - 1) + column, np.nan)

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import cache
 
 import numpy as np
 
@@ -14,6 +15,7 @@ _ROBOFLOW_ENDING = re.compile(r"(_[A-Za-z]{3,4})?\.rf\.[0-9A-Za-z]+$")
 _ID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|(?=[a-f]{0,7}\d)[0-9a-f]{8,}", re.IGNORECASE)
 _NUMBERS = re.compile(r"[\d#]+([-_. ][\d#]+)*")
 _FIRST_OF_NUMBERS = re.compile(r"\D*\d+(?=\D+\d)")
+_DIGITS_ALIKE = str.maketrans("123456789", "0" * 9)
 _REMEDY = (
     "They seem to come from another source. Look at how they differ, check that they are labelled like the "
     "rest, and add training images from that source."
@@ -23,18 +25,24 @@ _REMEDY = (
 def conditions(measured: Measurements) -> Iterator[Condition]:
     images = measured.dataset.images
     stems = [_stem(name) for name in images.names]
-    families, series = [_family(stem) for stem in stems], [_series(stem) for stem in stems]
+    # The patterns treat all digits alike, so numbered names share the work.
+    family_of, forms = cache(_family), [stem.translate(_DIGITS_ALIKE) for stem in stems]
+    families = [family_of(form) for form in forms]
+    split = cache(_split_after_first_number)
+    series = [stem[:end] + rest for stem, (end, rest) in zip(stems, map(split, forms), strict=True)]
     yield from _source("file_names", "Family of file names", "named like {}", families, shown=True)
     if len(set(series)) > len(set(families)):
         yield from _source("file_series", "Series of file names", "named like {}", series)
-    distinct, index = np.unique(np.nan_to_num(images.size) @ (1, 1j), return_inverse=True)
+    width, height = np.nan_to_num(images.size).T
+    distinct, index = np.unique(width + 1j * height, return_inverse=True)
     sizes = [f"{size.real:.0f} x {size.imag:.0f}" if size else None for size in distinct.tolist()]
     yield from _source("image_size", "Size of the image", "of size {}", [sizes[n] for n in index.tolist()])
 
 
 def _stem(name: str) -> str:
     file = name.rpartition("/")[2]
-    return _ROBOFLOW_ENDING.sub("", file.rpartition(".")[0] or file)
+    stem = file.rpartition(".")[0] or file
+    return _ROBOFLOW_ENDING.sub("", stem) if ".rf." in stem else stem
 
 
 def _family(stem: str) -> str:
@@ -42,10 +50,13 @@ def _family(stem: str) -> str:
     return _NUMBERS.sub("#", _ID.sub("#", stem))
 
 
-def _series(stem: str) -> str:
-    """Keeps the first of several numbers, which is often a camera's, a clip's or a day's: Video1_#."""
-    first = _FIRST_OF_NUMBERS.match(stem)
-    return first[0] + _family(stem[first.end() :]) if first else _family(stem)
+def _split_after_first_number(stem: str) -> tuple[int, str]:
+    """How much of it a series keeps, and the family of the rest.
+
+    The first of several numbers is often a camera's, a clip's or a day's: Video1_#.
+    """
+    end = first.end() if (first := _FIRST_OF_NUMBERS.match(stem)) else 0
+    return end, _family(stem[end:])
 
 
 def _source(

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints, in_pieces, ratio
-from reporter.data.dataset import Dataset, Instances, Objects
+from reporter.arrays import Floats, Ints, in_pieces, ratio
+from reporter.data.dataset import Dataset, Instances
 from reporter.explain.conditions.condition import SAMPLE
 from reporter.geometry.boxes import Boxes, box_areas, intersection
 from reporter.geometry.overlaps import find_overlaps
@@ -69,49 +69,47 @@ def surroundings_of(dataset: Dataset, sizes: Sizes, workers: Workers) -> Surroun
     to_box_units = np.where(images.fractional | (not sizes.relative), 1, np.sqrt(images.size.prod(axis=1)))
     reach = np.nan_to_num(usual_reach * to_box_units)[objects.image]
 
-    # The pairs that may be neighbours: each box, grown by its reach, with the others that it then overlaps.
     half = objects.xywh[:, 2:] / 2
-    centre = objects.xywh[:, :2] + half
-    span = np.maximum(half + reach[:, None], CENTRE_REACH * reach[:, None])
-    grown = Instances(objects.image, objects.label, Boxes(np.hstack([centre - span, 2 * span])))
-    pairs = find_overlaps(grown, objects.envelopes(), 0, workers)
+    centre, area, envelopes = objects.xywh[:, :2] + half, box_areas(objects.xywh), objects.envelopes()
 
-    def relations(piece: slice) -> Bools:
-        rows, others = pairs.first[piece], pairs.second[piece]
+    def around(piece: slice) -> Floats:
+        # The pairs that may be neighbours: each box, grown by its reach, with those that it then overlaps.
+        span = np.maximum(half[piece] + reach[piece, None], CENTRE_REACH * reach[piece, None])
+        boxes = Boxes(np.hstack([centre[piece] - span, 2 * span]))
+        pairs = find_overlaps(
+            Instances(objects.image[piece], objects.label[piece], boxes), envelopes, 0, workers
+        )
+        pairs = pairs.take((pairs.first + piece.start != pairs.second) & ~objects.crowd.take(pairs.second))
+        place, rows, others = pairs.first, pairs.first + piece.start, pairs.second
+
         apart = np.abs(centre.take(rows, axis=0) - centre.take(others, axis=0))
         gap = np.maximum(*(apart - half.take(rows, axis=0) - half.take(others, axis=0)).T)
         own_reach = reach.take(rows)
         centre_is_near = np.add(*np.square(apart).T) < np.square(CENTRE_REACH * own_reach)
-        is_real = (rows != others) & ~objects.crowd.take(others)
-        holds: Bools = np.array([gap < own_reach, centre_is_near, gap < 0]) & is_real
-        return holds
+        near_boxes = np.bincount(place.compress(gap < own_reach), minlength=len(boxes))
+        near_centres = np.bincount(place.compress(centre_is_near), minlength=len(boxes))
 
-    is_near, centre_is_near, touches = in_pieces(relations, len(pairs))
-    near_boxes = np.bincount(pairs.first.compress(is_near), minlength=count).astype(float)
-    near_centres = np.bincount(pairs.first.compress(centre_is_near), minlength=count).astype(float)
+        touching = np.flatnonzero(gap < 0)
+        place, rows, others = place[touching], rows[touching], others[touching]
+        shared = intersection(objects.xywh.take(rows, axis=0), objects.xywh.take(others, axis=0))
+        share = ratio(shared, area[rows])
+        contains = (share >= _CONTAINED) & (area[others] > _CONTAINER_AREAS * area[rows])
+        hiding = np.flatnonzero((shared > 0) & ~contains)
+        covers = objects.xywh.take(others[hiding], axis=0)
+        covered = _covered(objects.xywh[piece], place[hiding], covers, share[hiding])
+        return np.array([covered, np.bincount(place, contains, len(boxes)), near_boxes, near_centres], float)
 
-    rows, others, area = (
-        pairs.first.compress(touches),
-        pairs.second.compress(touches),
-        box_areas(objects.xywh),
-    )
-    shared = intersection(objects.xywh.take(rows, axis=0), objects.xywh.take(others, axis=0))
-    share = ratio(shared, area[rows])
-    contains = (share >= _CONTAINED) & (area[others] > _CONTAINER_AREAS * area[rows])
-    hiding = np.flatnonzero((shared > 0) & ~contains)
-    covered = _covered(objects, rows[hiding], others[hiding], share[hiding])
-    containers = np.bincount(rows, contains, count).astype(float)
-    return Surroundings(usual_reach, covered, containers, near_boxes, near_centres)
+    return Surroundings(usual_reach, *in_pieces(around, count))
 
 
-def _covered(objects: Objects, rows: Ints, others: Ints, share: Floats) -> Floats:
+def _covered(boxes: Floats, rows: Ints, covers: Floats, share: Floats) -> Floats:
+    """Per box, given each cover's row in `boxes` and the `share` of it that it hides."""
     # The union lies between the largest share and their sum. A grid over the box tells where.
-    largest, total = np.zeros(len(objects)), np.bincount(rows, share, len(objects))
+    largest, total = np.zeros(len(boxes)), np.bincount(rows, share, len(boxes))
     np.maximum.at(largest, rows, share)
     several = np.flatnonzero((total > largest)[rows])
-    rows, others = rows[several], others[several]
-    cells = np.zeros(len(objects), np.uint64)
-    np.bitwise_or.at(cells, rows, _cells(objects.xywh.take(rows, axis=0), objects.xywh.take(others, axis=0)))
+    rows, cells = rows[several], np.zeros(len(boxes), np.uint64)
+    np.bitwise_or.at(cells, rows, _cells(boxes.take(rows, axis=0), covers.take(several, axis=0)))
     covered: Floats = (np.bitwise_count(cells) / _GRID**2).clip(largest, total).clip(max=1)
     return covered
 

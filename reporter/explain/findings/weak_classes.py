@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints, ratio
+from reporter.arrays import Bools, Floats, Ints, distinct, ratio
 from reporter.explain.conditions.condition import bin_of
 from reporter.explain.error_patterns.affected_classes import surely_above
 from reporter.explain.finding import Candidate, quoted
@@ -172,5 +172,5 @@ def _misses(run: Evidence) -> _Misses:
     by_size = (other_lost + _PRIOR_OBJECTS * overall) / (other_total + _PRIOR_OBJECTS)
     usual = ratio((by_size * total).sum(axis=1), total.sum(axis=1))
     unit = run.miss_search.groups.always[-1][run.open_objects[run.miss_search.rows]]
-    with_miss = np.unique(label[missed] << 32 | unit[missed]) >> 32
+    with_miss = distinct(label[missed] << 32 | unit[missed]) >> 32
     return _Misses(total.sum(axis=1), lost.sum(axis=1), np.bincount(with_miss, minlength=classes), usual)

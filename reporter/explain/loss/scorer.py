@@ -84,7 +84,7 @@ class Scorer:
         """Right for the touched classes. As in `criterion_curves`, with new hits put into the ranking."""
         ranking, matches = self._matching.ranking, self._matching.matches
         present = ~_marked(len(ranking.rank), ranking.rank[gone])
-        counts_as_fp = present & self._checked
+        counts_as_fp = present & self._matching.checked_by_rank
         total = running_total(counts_as_fp)
         kept = np.flatnonzero(touched[matches.label] & present[matches.rank])
         rank, passed = matches.rank[kept], self._bits(matches.hits[kept])
@@ -105,13 +105,9 @@ class Scorer:
         return np.array([curves.average_precision(self._matching.protocol) for curves in steps])
 
     @cached_property
-    def _checked(self) -> Bools:
-        return ~self._matching.unchecked[self._matching.ranking.order]
-
-    @cached_property
     def _ranked_keys(self) -> Floats:
         predictions = self._predictions
-        return _ranking_key(predictions.label, predictions.confidence)[self._matching.ranking.order]
+        return self._matching.ranking.by_rank(_ranking_key, predictions.label, predictions.confidence)
 
 
 def _ranking_key(label: Ints, confidence: Floats) -> Floats:

@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from reporter.arrays import Ints
+from reporter.arrays import Bools, Floats, Ints, in_pieces
 from reporter.numerals import counted
 from reporter.read.annotations import Annotations, Role
 
@@ -29,18 +29,28 @@ def with_repeats_settled(annotations: Annotations, role: Role) -> Annotations:
 
 def _repeated_rows(annotations: Annotations) -> Ints:
     """The rows that equal an earlier one, ascending."""
+
+    def hashes_of(rows: slice) -> Floats:
+        hashes = annotations.xywh[rows, 0] * np.pi
+        for column in (annotations.image, annotations.xywh[:, 3], annotations.label, annotations.confidence):
+            if column is not None:
+                hashes += column[rows]
+                hashes *= math.e / 3
+        return hashes
+
     # Equal rows have equal hashes, and one sort of hashes rules out nearly all others.
-    hashes = annotations.xywh[:, 0] * np.pi
-    for column in (annotations.image, annotations.xywh[:, 3], annotations.label, annotations.confidence):
-        if column is not None:
-            hashes += column
-            hashes *= math.e / 3
-    ordered = np.sort(hashes)
+    ordered = in_pieces(hashes_of, len(annotations))
+    ordered.sort()
     shared = ordered[1:][ordered[1:] == ordered[:-1]]
     if not len(shared):
         return np.empty(0, int)
-    nearest_shared = shared.take(np.searchsorted(shared, hashes), mode="clip")
-    candidates = np.flatnonzero(nearest_shared == hashes)
+
+    def is_shared(rows: slice) -> Bools:
+        hashes = hashes_of(rows)
+        is_equal: Bools = shared.take(np.searchsorted(shared, hashes), mode="clip") == hashes
+        return is_equal
+
+    candidates = np.flatnonzero(in_pieces(is_shared, len(annotations)))
 
     # Sorted by every column, a repeat comes straight after the row that it repeats.
     columns = [
