@@ -2,6 +2,7 @@
 
 import os
 from contextlib import suppress
+from io import BytesIO
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ class Photo:
     """An image file. Requests that come to the same pixels share one decode, and so one array."""
 
     def __init__(self, path: Path, reducible: bool = True) -> None:
-        self._path, self._reducible = path, reducible
+        self._reducible = reducible
         self._decoded: dict[int, Picture | None] = {}
         self._size, self._encoded = _read(path)
 
@@ -54,7 +55,7 @@ class Photo:
 
     def _decode(self, flags: int) -> Picture | None:
         if self._encoded[4:8] == b"ftyp":
-            return _read_avif(self._path)
+            return _decode_avif(self._encoded)
         try:
             return cv2.imdecode(np.frombuffer(self._encoded, np.uint8), flags)
         except cv2.error:
@@ -88,12 +89,12 @@ def _in_mode(picture: Picture, grey: bool) -> Picture:
     return cv2.cvtColor(picture, cv2.COLOR_BGR2GRAY if grey else cv2.COLOR_GRAY2BGR)
 
 
-def _read_avif(path: Path) -> Picture | None:
+def _decode_avif(encoded: bytes) -> Picture | None:
     """With Pillow, since OpenCV leaves this format as it is stored, not upright."""
     from PIL import Image, ImageOps
 
     try:
-        with Image.open(path) as image:
+        with Image.open(BytesIO(encoded)) as image:
             pixels = np.asarray(ImageOps.exif_transpose(image).convert("RGB"))
     except Exception:  # Pillow's decoders raise many kinds
         return None

@@ -1,5 +1,6 @@
 """Keeps OpenCV's and BLAS's own threads idle while ours work: they would only wait for the cores."""
 
+from collections.abc import Callable
 from contextlib import ExitStack
 from threading import Lock
 
@@ -7,18 +8,16 @@ import cv2
 from threadpoolctl import threadpool_limits
 
 
-class _OneThreadEach:
-    """The settings are the whole process's, so the last job to leave gives the caller's back."""
+class _SharedLimit:
+    """A limit is the whole process's, so the last job to leave gives the caller's setting back."""
 
-    def __init__(self) -> None:
-        self._lock, self._jobs, self._restoring = Lock(), 0, ExitStack()
+    def __init__(self, apply: Callable[[ExitStack], None]) -> None:
+        self._apply, self._lock, self._jobs, self._restoring = apply, Lock(), 0, ExitStack()
 
     def __enter__(self) -> None:
         with self._lock:
             if not self._jobs:
-                self._restoring.enter_context(threadpool_limits(1, "blas"))
-                self._restoring.callback(cv2.setNumThreads, cv2.getNumThreads())
-                cv2.setNumThreads(1)
+                self._apply(self._restoring)
             self._jobs += 1
 
     def __exit__(self, *_: object) -> None:
@@ -28,4 +27,13 @@ class _OneThreadEach:
                 self._restoring.close()
 
 
-one_thread_each = _OneThreadEach()
+def _limit_opencv(restoring: ExitStack) -> None:
+    restoring.callback(cv2.setNumThreads, cv2.getNumThreads())
+    cv2.setNumThreads(1)
+
+
+def _limit_blas(restoring: ExitStack) -> None:
+    restoring.enter_context(threadpool_limits(1, "blas"))
+
+
+one_opencv_thread, one_blas_thread = _SharedLimit(_limit_opencv), _SharedLimit(_limit_blas)

@@ -13,7 +13,7 @@ from reporter.data.dataset import Images
 from reporter.errors import InputError
 from reporter.pictures.decode import Frame, Photo
 from reporter.pictures.encode import Picture
-from reporter.pictures.library_threads import one_thread_each
+from reporter.pictures.library_threads import one_opencv_thread
 from reporter.pictures.video import read_frames
 from reporter.workers import Workers
 
@@ -73,7 +73,7 @@ def map_sources(
         reducible = ~np.isnan(images.extents[:, 0])
         files = (_File(image, images.names[image], reducible[image], payload) for image, payload in tasks)
         results = _map_files(images.root.absolute(), files, total, work, workers)
-    with one_thread_each:
+    with one_opencv_thread:  # BLAS keeps its threads, for a caller that runs a model on the results
         for done, result in enumerate(results, 1):
             workers.progress(step, done, total)
             yield result

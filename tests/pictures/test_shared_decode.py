@@ -4,13 +4,16 @@ from pathlib import Path
 import cv2
 import numpy as np
 import pytest
-from threadpoolctl import threadpool_info
+from threadpoolctl import threadpool_info, threadpool_limits
 
 import reporter
 from reporter.pictures.decode import Photo
-from reporter.pictures.library_threads import one_thread_each
+from reporter.pictures.library_threads import one_blas_thread, one_opencv_thread
+from reporter.pictures.source import map_pictures
+from reporter.workers import Workers
 from tests.audit.projects import photos, write_project
 from tests.helpers import files_under, invoke
+from tests.scenes import dataset_of
 
 
 @pytest.fixture
@@ -71,9 +74,16 @@ def test_the_callers_thread_settings_come_back_after_overlapping_jobs():
     original = cv2.getNumThreads()
     cv2.setNumThreads(3)
     before = settings()
-    with one_thread_each:
-        with one_thread_each:
+    with one_blas_thread, one_opencv_thread:
+        with one_blas_thread, one_opencv_thread:
             pass
         assert cv2.getNumThreads() == 1
     assert settings() == before
     cv2.setNumThreads(original)
+
+
+def test_a_model_that_is_fed_the_pictures_keeps_its_threads():
+    images = dataset_of([(0, 0, [0, 0, 5, 5])], []).images
+    with threadpool_limits(2, "blas"):
+        before = threadpool_info()
+        assert [threadpool_info() for _ in map_pictures(images, [(0, None)], max, Workers(), "")] == [before]

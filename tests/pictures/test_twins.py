@@ -50,3 +50,8 @@ def test_frames_of_one_video_are_compared_only_if_they_may_be_the_same():
     within = {pair for pair in linked(pairs, pairs.is_alike) if 3 not in pair}
     assert within == {(0, 2), (2, 0)}
     assert (3, 0) in linked(pairs, pairs.is_alike)
+
+
+def test_a_letterbox_is_no_detail_of_a_blank_picture():
+    padded = np.pad(np.full((160, 320), 200, np.uint8), ((80, 80), (0, 0)))
+    assert not pairs_of([padded, padded]).is_alike.any()

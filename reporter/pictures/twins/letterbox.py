@@ -23,6 +23,11 @@ def without_bars(thumbnail: Picture) -> tuple[Picture, Floats]:
     return thumbnail, matrix
 
 
+def each_without_bars(thumbnails: Picture) -> tuple[Picture, Floats]:
+    insides, matrices = zip(*map(without_bars, thumbnails), strict=True)
+    return np.array(insides), np.array(matrices)
+
+
 def _bar_width(lines: Picture) -> int:
     """Of the bars at the first and the last lines, or 0."""
     colour = int(lines[0, 0])

@@ -12,11 +12,11 @@ import numpy as np
 from reporter.arrays import Bools, Floats, Ints
 from reporter.data.dataset import Images
 from reporter.pictures.encode import Picture
-from reporter.pictures.library_threads import one_thread_each
+from reporter.pictures.library_threads import one_blas_thread, one_opencv_thread
 from reporter.pictures.source import map_pictures
 from reporter.pictures.thumbnails import THUMBNAIL_SIDE, thumbnail
 from reporter.pictures.twins.gist import GIST_LENGTH, gists, turn_matrix, turned
-from reporter.pictures.twins.letterbox import without_bars
+from reporter.pictures.twins.letterbox import each_without_bars, without_bars
 from reporter.pictures.twins.likeness import Likeness, has_detail, is_visible, laid_over
 from reporter.pictures.twins.shortlist import Shortlist, shortlist
 from reporter.workers import Workers
@@ -80,8 +80,8 @@ def pairs_within(
     is_first = first == np.arange(len(first))
     distinct = np.flatnonzero(is_first)
     own_gists = np.array([gists(without_bars(thumbnails[row])[0]) for row in distinct])
-    listed = shortlist(thumbnails[distinct], own_gists, None, workers)
-    listed = listed._replace(wanted=distinct[listed.wanted], known=distinct[listed.known])
+    listed = shortlist(thumbnails, distinct, own_gists, None, workers)
+    listed = listed._replace(known=distinct[listed.known])
     if video is not None:
         listed = listed.take((video[listed.wanted] != video[listed.known]) | (listed.score >= _SAME_GIST))
     searched = _compared(listed, thumbnails, thumbnails, listed.known, boxes, workers)
@@ -112,7 +112,7 @@ def pairs_among(
 
     known_gists = np.zeros((len(known), GIST_LENGTH), np.float32)
     read = of_photos(_gist, range(len(known)), known_gists, step)
-    listed = shortlist(thumbnails, known_gists, hinted, workers)
+    listed = shortlist(thumbnails, np.arange(len(thumbnails)), known_gists, hinted, workers)
     candidates, place = np.unique(listed.known, return_inverse=True)
     theirs = np.zeros((len(candidates), THUMBNAIL_SIDE, THUMBNAIL_SIDE), np.uint8)
     of_photos(_thumbnail, candidates.tolist(), theirs, "Reading likely twins")
@@ -137,11 +137,18 @@ def _identical(thumbnails: Picture, repeats: Ints, first: Ints, boxes: Sequence[
     originals = np.unique(first[repeats])
     is_shown = np.zeros(len(first), bool)
     for rows in _batches(len(originals)):
-        is_shown[originals[rows]] = has_detail(thumbnails[originals[rows]])
+        is_shown[originals[rows]] = has_detail(each_without_bars(thumbnails[originals[rows]])[0])
     repeats = repeats[is_shown[first[repeats]]]
     objects = np.array([1 if is_visible(boxes[row]).any() else np.nan for row in repeats.tolist()], float)
-    none, whole = np.zeros(len(repeats), int), np.ones(len(repeats))
-    return Pairs(repeats, first[repeats], none, whole, objects, 0 * whole, whole[:, None, None] * np.eye(3))
+    return Pairs(
+        wanted=repeats,
+        known=first[repeats],
+        turn=np.zeros(len(repeats), int),
+        detail=np.ones(len(repeats)),
+        objects=objects,
+        change=np.zeros(len(repeats)),
+        matrix=np.tile(np.eye(3), (len(repeats), 1, 1)),
+    )
 
 
 def _compared(
@@ -155,7 +162,7 @@ def _compared(
         return Pairs(batch.wanted, batch.known, batch.turn, *likeness)
 
     batches, parts = _batches(len(place)), [_NO_PAIRS]
-    with one_thread_each:
+    with one_blas_thread, one_opencv_thread:
         for done, part in enumerate(workers.map(compare, batches), 1):
             parts.append(part)
             workers.progress("Comparing likely twins", done, len(batches))
@@ -164,8 +171,8 @@ def _compared(
 
 def _likeness(ours: Picture, theirs: Picture, listed: Shortlist, boxes: list[Floats]) -> Likeness:
     """Of the pictures without their bars, and turned alike. The matrices are between the whole pictures."""
-    ours, into_ours = map(np.array, zip(*map(without_bars, ours), strict=True))
-    theirs, into_theirs = map(np.array, zip(*map(without_bars, theirs), strict=True))
+    ours, into_ours = each_without_bars(ours)
+    theirs, into_theirs = each_without_bars(theirs)
     turns = listed.turn.tolist()
     theirs = np.array([turned(each, turn) for each, turn in zip(theirs, turns, strict=True)])
     into_theirs = np.array([turn_matrix(turn) for turn in turns]) @ into_theirs

@@ -7,9 +7,9 @@ import numpy as np
 
 from reporter.arrays import NONE, Bools, Floats, Ints
 from reporter.pictures.encode import Picture
-from reporter.pictures.library_threads import one_thread_each
+from reporter.pictures.library_threads import one_blas_thread
 from reporter.pictures.twins.gist import SPANS, TURNS, cropped_gists, turned_gists
-from reporter.pictures.twins.letterbox import without_bars
+from reporter.pictures.twins.letterbox import each_without_bars
 from reporter.workers import Workers
 
 _NEAREST, _CANDIDATES = 48, 3
@@ -37,23 +37,25 @@ class Shortlist(NamedTuple):
         return Shortlist._make(column[rows] for column in self)
 
 
-def shortlist(thumbnails: Picture, known: Floats, hinted: Ints | None, workers: Workers) -> Shortlist:
-    """A few of the `known` gists per thumbnail, always with the one that is `hinted`, unless that is NONE.
+def shortlist(
+    thumbnails: Picture, wanted: Ints, known: Floats, hinted: Ints | None, workers: Workers
+) -> Shortlist:
+    """A few of the `known` gists per `wanted` thumbnail, always with the one that is `hinted`, if not NONE.
 
-    Without `hinted`, the gists are the thumbnails' own, and none is paired with itself.
+    Without `hinted`, the gists are the wanted thumbnails' own, and none is paired with itself.
     """
     is_one_set = hinted is None
-    hints = np.full(len(thumbnails), NONE) if hinted is None else hinted
+    hints = np.full(len(wanted), NONE) if hinted is None else hinted
     # Many copies of one picture must not crowd out the others.
     distinct = np.sort(np.unique(known.view(f"V{known[0].nbytes}"), return_index=True)[1])
     searched = known[distinct]
-    first_down, first_across = _FIRST_VIEWS[: max(1, _MOST_FIRST_VIEWS // len(thumbnails))].T
+    first_down, first_across = _FIRST_VIEWS[: max(1, _MOST_FIRST_VIEWS // len(wanted))].T
     at_once = _VIEWS_AT_ONCE // len(first_down)
     count = _NEAREST if is_one_set else max(_NEAREST, _NEAREST_TO_ONE_VIEW // len(first_down))
 
     def list_from(start: int) -> Shortlist:
         batch = slice(start, start + at_once)
-        views = cropped_gists(np.array([without_bars(each)[0] for each in thumbnails[batch]]))
+        views = cropped_gists(each_without_bars(thumbnails[wanted[batch]])[0])
         hint = hints[batch]
         first_pick = _nearest(views[:, first_down, first_across], searched, min(count, len(searched)))
         nearest = np.column_stack([hint, distinct[first_pick]])
@@ -67,10 +69,10 @@ def shortlist(thumbnails: Picture, known: Floats, hinted: Ints | None, workers: 
         kept = row, best[row, place]
         down, across = np.divmod(view[kept], len(SPANS))
         spans = np.stack([SPANS[across], SPANS[down]], axis=1)
-        return Shortlist(start + row, nearest[kept], score[kept], turn[kept], spans)
+        return Shortlist(wanted[start + row], nearest[kept], score[kept], turn[kept], spans)
 
-    with one_thread_each:
-        parts = list(workers.map(list_from, range(0, len(thumbnails), at_once)))
+    with one_blas_thread:
+        parts = list(workers.map(list_from, range(0, len(wanted), at_once)))
     return Shortlist(*map(np.concatenate, zip(*parts, strict=True)))
 
 
