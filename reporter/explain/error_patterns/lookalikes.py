@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from reporter.arrays import Floats, Ints
+from reporter.explain.error_patterns.linkage import average_linkage
 from reporter.numerals import listed
 
 if TYPE_CHECKING:
@@ -34,10 +35,8 @@ def group_lookalikes(rows: Ints, crops: "Appearance", objects: "Appearance") -> 
     known = np.flatnonzero(np.isfinite(points).all(axis=1))
     if len(known) < _FEWEST_MEMBERS:
         return []
-    from scipy.cluster.hierarchy import fclusterdata
-
     # A fixed distance, not a fixed number of groups, which would split one texture into several.
-    group = fclusterdata(points[known], _ALIKE, "distance", method="average")
+    group = average_linkage(points[known], _ALIKE)
     sizes, groups = np.bincount(group), []
     large = np.flatnonzero(sizes >= max(_FEWEST_MEMBERS, _LEAST_SHARE * len(known)))
     for number in large[np.argsort(-sizes[large], kind="stable")]:
