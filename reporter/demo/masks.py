@@ -17,7 +17,8 @@ _ROOM = 2 * _SPILL
 
 
 def mask_files(scenes: Sequence[Scene], rng: np.random.Generator) -> dict[str, bytes]:
-    images, labels, results = [], [], []
+    images, results = [], []
+    labels: list[dict[str, object]] = []
     for image, scene in enumerate(scenes, 1):
         images.append({"id": image, "file_name": f"{scene.name}.jpg", "width": SIZE[0], "height": SIZE[1]})
         for label, outline in zip(scene.labels.tolist(), scene.outlines, strict=True):
