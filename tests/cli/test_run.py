@@ -13,6 +13,8 @@ import cv2
 import numpy as np
 import pytest
 
+from reporter.errors import LoggingError
+from reporter.tracking.links import Logged
 from tests.helpers import files_under, invoke
 from tests.scenes import as_coco, random_dataset
 
@@ -170,3 +172,15 @@ def test_select_names_a_damaged_table_of_findings():
     Path("new.csv").write_text(f"image,class,x1,y1,x2,y2,confidence\nnew.jpg,{name},1,1,50,50,0.9")
     result = invoke("select", "out", "data.predictions=new.csv")
     assert "findings.parquet is damaged" in result.stderr
+
+
+def test_one_run_of_several_that_was_not_logged_gives_status_3(monkeypatch):
+    def log_folder(folder, *_):
+        if folder.name == "model":
+            raise LoggingError("The server is down.")
+        return Logged("0" * 32, [])
+
+    monkeypatch.setattr("reporter.api.pipeline.log_folder", log_folder)
+    Path("other.json").write_bytes(Path("model.json").read_bytes())
+    result = run("data.predictions=[model.json, other.json]", "data.images=null", "mlflow.enabled=true")
+    assert (result.exit_code, result.stderr.count("reporter log")) == (3, 1)

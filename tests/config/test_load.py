@@ -132,3 +132,10 @@ def test_a_value_of_the_wrong_type_is_refused_in_the_users_words(key):
 def test_a_loop_of_links_is_left_for_its_reader_to_refuse():
     Path("loop").symlink_to("loop")
     assert load_settings(None, ["data.ground_truth=loop"]).data.ground_truth.name == "loop"
+
+
+def test_a_glob_gives_the_runs_in_the_order_of_their_numbers():
+    for epoch in (10, 2, 1):
+        Path(f"epoch{epoch}.json").touch()
+    each_run = load_runs(None, ["data.predictions=epoch*.json"])
+    assert [run_name(settings) for settings in each_run] == ["epoch1", "epoch2", "epoch10"]

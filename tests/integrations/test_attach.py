@@ -11,6 +11,7 @@ import pytest
 
 from reporter import InputError
 from reporter.integrations.ultralytics import attach
+from reporter.integrations.ultralytics_points import keypoints
 from reporter.integrations.ultralytics_validation import Validation
 from tests.ducks import Tensor
 
@@ -109,6 +110,14 @@ def test_predictions_of_classes_that_are_not_validated_are_left_out(classes, fal
     assert (overall["tp"], overall["fp"]) == (1, false_positives)
 
 
+def test_points_of_a_stretched_picture_go_back_by_each_axis_own_gain():
+    stretched = batch("a.jpg") | {"ratio_pad": [((1.0, 0.5), (0, 0))], "keypoints": Tensor([[[0.3, 0.4, 2]]])}
+    labelled, predicted = keypoints({"keypoints": Tensor([[[30, 40, 1]]])}, stretched, 0)
+    np.testing.assert_allclose(
+        [labelled["keypoints"], predicted["keypoints"]], [[[[60, 40, 2]]], [[[60, 40, 1]]]], 1e-6
+    )
+
+
 def test_without_a_run_a_training_makes_one_and_a_validation_another(training_run):
     import mlflow
 
@@ -155,7 +164,7 @@ def test_says_that_it_is_not_active_on_several_gpus(monkeypatch, rank, warnings)
     assert list(Path().iterdir()) == []
 
 
-def test_says_that_it_is_not_active_for_rotated_boxes():
+def test_says_that_it_is_not_active_for_a_classifier():
     model = Model("classify")
     attached = attach(model)
     model.val(found())

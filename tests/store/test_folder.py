@@ -54,6 +54,14 @@ def test_a_users_file_in_the_way_is_refused(name):
     assert tree() == {name: "mine"}
 
 
+def test_a_users_file_beside_an_earlier_report_is_not_replaced():
+    save({"report.html": "old"})
+    (OUT / "compare.html").write_text("mine")
+    with pytest.raises(InputError, match="was not written by reporter"):
+        save({"report.html": "new", "compare.html": "ours"})
+    assert tree()["compare.html"] == "mine"
+
+
 @pytest.mark.parametrize(
     ("failure", "raised"),
     [(KeyboardInterrupt(), KeyboardInterrupt), (OSError(errno.ENOSPC, "full"), OutputError)],
