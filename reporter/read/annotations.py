@@ -69,7 +69,9 @@ class ImageList:
     size_on_disk: Floats | None = None
     """Like `size`, from the pictures' headers. Images that were added later have no row."""
     without_file: Sequence[int] = ()
-    """The images that have no label file, where the format keeps one for each."""
+    """The images that the label files do not name."""
+    file_each: bool = True
+    """False for frames that are rows of one file, where a frame without objects simply has no row."""
 
     def __len__(self) -> int:
         return len(self.names)

@@ -1,3 +1,4 @@
+import cv2
 import numpy as np
 import pytest
 
@@ -7,7 +8,7 @@ from reporter.measure.resamples import units_of
 from reporter.read.training import TrainingLabels
 from reporter.store.open_run import open_run
 from reporter.tracking.keys import summary_values
-from tests.audit.projects import BOX, photos, write_project
+from tests.audit.projects import BOX, HEIGHT, WIDTH, photos, write_project
 from tests.scenes import dataset_of
 
 
@@ -80,3 +81,21 @@ def test_classes_unlike_training():
     dataset = dataset_of(here, [], list("abcde"), 150)
     found = compare_splits(dataset, TrainingLabels(600, image, label, size / 100)).differences
     assert [(each.label, each.measure) for each in found] == [(1, "frequency"), (2, "density"), (3, "size")]
+
+
+@pytest.mark.parametrize(
+    ("name", "header", "row"),
+    [
+        ("gt.txt", "", "{},1,10,10,20,20,1,1,1\n"),
+        ("gt.csv", "frame,class,x1,y1,x2,y2\n", "{},a,10,10,30,30\n"),
+    ],
+)
+def test_a_frame_without_a_row_lacks_no_label_file(tmp_path, name, header, row):
+    video = cv2.VideoWriter("clip.avi", cv2.VideoWriter.fourcc(*"MJPG"), 10, (WIDTH, HEIGHT))
+    for picture in photos("v", 5).values():
+        video.write(picture)
+    video.release()
+    (tmp_path / name).write_text(header + "".join(map(row.format, (1, 2, 3))))
+    (tmp_path / f"found-{name}").write_text(header + row.format(1))
+    audit = reporter.diagnose(name, f"found-{name}", images="clip.avi").summary["audit"]
+    assert (audit["unlabelled"]["empty_images"], audit["without_label_file"]["images"]) == (2, 0)

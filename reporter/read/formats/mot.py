@@ -169,6 +169,7 @@ def _image_list(sequences: list[_Sequence], lengths: Ints) -> ImageList:
         root=root if is_folder(first.folder / first.pictures) else None,
         sequence=np.repeat(np.array([sequence.name for sequence in sequences], object), lengths).tolist(),
         frame=count_up(lengths) + 1,
+        file_each=False,
     )
 
 

@@ -235,7 +235,7 @@ def _images(truth: Annotations, predicted: Annotations) -> Images:
         fractional[predicted.image] = np.isnan(size[predicted.image, 0]) & predicted.fractional
     listed = truth.images
     images = Images(_unique(listed.names), size, fractional, listed.root, listed.sequence, listed.frame)
-    if not listed.without_file:
+    if not (listed.without_file and listed.file_each):
         return images
     return replace(images, has_label_file=~np.isin(np.arange(len(listed)), listed.without_file))
 

@@ -179,7 +179,7 @@ def _by_frame(table: Table, headings: dict[str, str], source: Source) -> tuple[I
     from_zero = bool(frame.min(initial=1) == 0) or is_index or is_like_labels
     frame += int(from_zero)
     names = [f"{name}_{number}" for name, number in zip(sequence, frame.tolist(), strict=True)]
-    return ImageList(names, sequence=sequence, frame=frame, from_zero=from_zero), image
+    return ImageList(names, sequence=sequence, frame=frame, from_zero=from_zero, file_each=False), image
 
 
 def _video_names(paths: list[str]) -> list[str]:
