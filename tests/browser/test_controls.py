@@ -3,7 +3,9 @@
 import pytest
 from playwright.sync_api import expect
 
+import reporter
 from tests.browser.reports import report_of, written
+from tests.comparison.runs import finding, stored
 from tests.scenes import A, B, Z, dataset_of, random_dataset
 
 
@@ -90,6 +92,15 @@ def test_back_closes_one_dialog_at_a_time_and_an_image_has_an_address(page):
     page.goto("about:blank")
     page.goto(address)
     expect(page.locator("#viewer-title")).to_have_text("00000.jpg")
+
+
+def test_a_ranking_gives_no_address_to_an_image_that_it_could_not_open_again(open_page, tmp_path):
+    folders = [stored(report_of(finding(small=n / 2)), tmp_path / str(n)) for n in range(3)]
+    reporter.compare(*folders).save(tmp_path / "ranking")
+    page = open_page(tmp_path / "ranking/compare.html")
+    page.locator("[data-view]").first.click()
+    expect(page.locator("#viewer")).to_be_visible()
+    assert "#image" not in page.url
 
 
 def test_a_filter_marks_its_boxes_and_hides_nothing_on_paper(page):

@@ -10,10 +10,11 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from reporter.report.html.box_table import boxes_to_keep
 from reporter.report.html.listings import choose_listings
 from reporter.report.html.parts import MOST_BYTES
 from tests.browser.reports import data_in, html_of, metrics_in, report_of, with_pictures
-from tests.scenes import dataset_of, random_dataset
+from tests.scenes import A, B, Z, dataset_of, random_dataset
 
 
 def jpegs_in(html):
@@ -64,6 +65,21 @@ def test_the_matrix_adds_up_and_each_cell_opens_as_many_as_it_shows(classes):
     assert counts[:, :-1].sum() == overall["tp"] + overall["fp"]
     groups, cells = data_in(html_of(report), "group-data"), [*tables.pairs, *tables.matrix_cells]
     assert [groups[cell.key]["parts"][0]["list"][2] for cell in cells] == [cell.count for cell in cells]
+
+
+def test_a_confused_pairs_share_is_of_the_labelled_class():
+    objects = [(image, int(image == 4), A) for image in range(5)]
+    report = report_of(dataset_of(objects, [(0, 1, A, 0.9)]))
+    (pair,) = choose_listings(report.analysis, 24).pairs
+    assert (pair.title, pair.share) == ("cat, taken for dog", 1 / 4)
+
+
+def test_of_too_many_boxes_the_wanted_are_kept_then_errors_then_hits():
+    faint, hit, alarm = (0, 0, B, 0.1), (0, 0, A, 0.9), (0, 0, Z, 0.5)
+    evaluation = report_of(dataset_of([(0, 0, A)], [faint, hit, alarm])).analysis.evaluation
+    rows, wanted = (np.arange(1), np.arange(3)), (np.arange(0), np.arange(1))
+    kept = [boxes_to_keep(evaluation, rows, wanted, most)[1:] for most in (1, 2, 3)]
+    assert [(list(rows), left_out) for rows, left_out in kept] == [([0], 2), ([0, 2], 1), ([0, 1, 2], 0)]
 
 
 def test_a_small_sample_has_examples_of_every_finding_error_type_and_large_cell():

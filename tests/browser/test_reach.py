@@ -5,6 +5,8 @@ import shutil
 from playwright.sync_api import expect
 
 from tests.browser.large import IMAGES, SHOWS_PHOTO, UNHELD, large_page, name_of
+from tests.browser.reports import report_of, written
+from tests.scenes import random_dataset
 
 
 def open_image_outside_sample(page):
@@ -56,3 +58,11 @@ def test_without_pictures_nothing_leads_to_a_photo(open_page, tmp_path, monkeypa
     page = open_page(path)
     open_image_outside_sample(page)
     assert page.locator("image").count() == 0
+
+
+def test_the_files_of_another_run_are_passed_over(open_page, tmp_path, monkeypatch):
+    _, path = large_page(tmp_path, monkeypatch, pictures=False)
+    page = path.read_bytes()
+    written(report_of(random_dataset(0)), path.parent)
+    path.write_bytes(page)
+    expect(open_page(path).get_by_text(f"The list of all {IMAGES} images did not fit")).to_be_visible()
