@@ -13,7 +13,7 @@ class Wording(NamedTuple):
 
 _ERROR_TYPES = {
     ErrorType.WRONG_CLASS: Wording("Wrong class", "The {box} fits an object of another class."),
-    ErrorType.LOCALIZATION: Wording("Loose {box}", "The class is right, but the {box} overlaps too little."),
+    ErrorType.LOCALIZATION: Wording("Loose {box}", "The class is right, but the {box} fits too poorly."),
     ErrorType.CLASS_AND_LOCALIZATION: Wording(
         "Wrong class and loose", "The {box} grazes an object of another class."
     ),
@@ -35,7 +35,7 @@ _MISS_REASONS = {
         "Found below the threshold", "The right {box} is there, with too little confidence."
     ),
     MissReason.MERGED: Wording("Merged with a neighbour", "One {box} covers it and another object."),
-    MissReason.LOOSE_BOX: Wording("{Boxed} loosely", "A {box} of its class overlaps it too little."),
+    MissReason.LOOSE_BOX: Wording("{Boxed} loosely", "A {box} of its class fits it too poorly."),
     MissReason.NOT_SEEN: Wording("Not seen", "None of the above: the model passed it over."),
 }
 

@@ -10,7 +10,7 @@ from reporter.explain.conditions.surroundings import CENTRE_REACH
 
 _ADVICE = Advice(
     "Objects in crowds",
-    "Add crowded scenes to the training data, and check the model's limit on boxes per image.",
+    "Add crowded scenes to the training data, and check the model's limit on predictions per image.",
 )
 _NEAR_ADVICE = Advice("Objects close to others", _ADVICE.remedy)  # one neighbour is no crowd
 

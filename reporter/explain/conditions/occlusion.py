@@ -18,7 +18,7 @@ def conditions(measured: Measurements) -> Iterator[Condition]:
     yield Condition(
         "occlusion",
         "occlusion",
-        "Covered by other boxes",
+        "Covered by other objects' boxes",
         around.covered,
         steps=(0.05, 0.25, 0.5, 0.75),
         unit="%",
