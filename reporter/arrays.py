@@ -12,7 +12,7 @@ Bools = NDArray[np.bool_]
 
 NONE = -1
 """In an array of row numbers: no row."""
-_ROWS_PER_PIECE = 32_768
+ROWS_PER_PIECE = 32_768
 
 
 def ratio(numerator: ArrayLike, denominator: ArrayLike) -> Floats:
@@ -90,19 +90,21 @@ def descending_order(groups: Ints, values: Floats) -> Ints:
         return (groups[piece].astype(np.int64) << value_bits | step) << row_bits
 
     packed = _with_row_numbers(key, len(values))
-    order = packed & ((1 << row_bits) - 1)
+    row_mask = (1 << row_bits) - 1
 
-    # Values too close for the packed key are put right afterwards; they are rare.
-    packed >>= row_bits
-    tied = np.flatnonzero(packed[1:] == packed[:-1])
-    misplaced = tied[values.take(order.take(tied + 1)) > values.take(order.take(tied))]
-    if len(misplaced):
-        keys = distinct(packed[misplaced])
-        # Sort again every run of rows that share such a key.
-        first = np.searchsorted(packed, keys)
-        lengths = np.searchsorted(packed, keys, side="right") - first
-        rows = np.repeat(first, lengths) + count_up(lengths)
-        order[rows] = order[rows[np.lexsort((-values[order[rows]], packed[rows]))]]
+    def is_misplaced(piece: slice) -> Bools:
+        """Per pair of neighbours. Values too close for the packed key are rare."""
+        keys = packed[piece.start : piece.stop + 1]
+        ordered = values.take(keys & row_mask)
+        return (ordered[1:] > ordered[:-1]) & ~is_run_start(keys >> row_bits)[1:]
+
+    # Sort again every run of rows that share such a key.
+    keys = distinct(packed[:-1][in_pieces(is_misplaced, max(len(values) - 1, 0))] & ~row_mask)
+    first = np.searchsorted(packed, keys)
+    lengths = np.searchsorted(packed, keys | row_mask, side="right") - first
+    rows = np.repeat(first, lengths) + count_up(lengths)
+    order = np.bitwise_and(packed, row_mask, out=packed)
+    order[rows] = order[rows[np.lexsort((-values[order[rows]], np.repeat(keys, lengths)))]]
     return order
 
 
@@ -115,7 +117,7 @@ def _with_row_numbers(key: Callable[[slice], Ints], rows: int) -> Ints:
 
 def pieces(rows: int) -> list[slice]:
     """At least one. Work on a piece stays in the processor's cache, and takes no new memory."""
-    return [slice(start, start + _ROWS_PER_PIECE) for start in range(0, max(rows, 1), _ROWS_PER_PIECE)]
+    return [slice(start, start + ROWS_PER_PIECE) for start in range(0, max(rows, 1), ROWS_PER_PIECE)]
 
 
 def in_pieces(work: Callable[[slice], NDArray[Any]], rows: int) -> NDArray[Any]:

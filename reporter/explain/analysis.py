@@ -134,6 +134,7 @@ def analyse(
     if settings.audit:
         earlier_audit = earlier.audit if earlier else None
         audit = audit_of(evaluation, pictures.features, settings.data, workers, earlier_audit)
+    pictures = replace(pictures, features=None)  # frees the thumbnails
     if audit and audit.duplicates:
         dataset = replace(dataset, images=replace(dataset.images, duplicate_group=audit.duplicates.group))
         evaluation, best = replace(evaluation, dataset=dataset), replace(best, dataset=dataset)

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reporter.arrays import NONE, Ints, is_run_start, stable_order
+from reporter.arrays import NONE, Ints, in_pieces, is_run_start, stable_order
 from reporter.explain.errors import Errors, ErrorType, MissReason, merging_pairs
 from reporter.geometry.overlaps import Overlaps
 from reporter.match.greedy import assign
@@ -32,17 +32,21 @@ class ReasonSpans(NamedTuple):
 
 
 def reason_spans(evaluation: Evaluation, errors: Errors) -> ReasonSpans:
-    matching = evaluation.matching
-    step = threshold_step(evaluation.dataset.predictions.confidence)
+    matching, confidence = evaluation.matching, evaluation.dataset.predictions.confidence
+    step = in_pieces(lambda piece: threshold_step(confidence[piece]).astype(np.int8), len(confidence))
     match = matching.matched_prediction
-    missed_from = np.append(step, [NONE])[match] + 1  # NONE picks the appended value
-    matched = np.flatnonzero(match != NONE)
+    matched, is_unmatched = np.flatnonzero(match != NONE), match == NONE
+    missed_from = np.zeros(len(match), int)
+    missed_from[matched] = step[match[matched]] + 1
 
-    merging = merging_pairs(evaluation, ~matching.ignored)
-    loose_rows = np.flatnonzero(errors.type == ErrorType.LOCALIZATION)
+    # The other reasons matter only for an object that nothing matched.
+    is_near = np.zeros(len(step), bool)
+    is_near[matching.overlaps.first.compress(is_unmatched[matching.overlaps.second])] = True
+    merging = merging_pairs(evaluation, is_near & ~matching.ignored)
+    loose_rows = np.flatnonzero(is_near & (errors.type == ErrorType.LOCALIZATION))
     loose_rows = loose_rows[np.argsort(-errors.target_iou[loose_rows], kind="stable")]
     loose = Overlaps(loose_rows, errors.target[loose_rows], errors.target_iou[loose_rows])
-    merging, loose = (_longest(each.take(match[each.second] == NONE), step) for each in (merging, loose))
+    merging, loose = (_longest(each.take(is_unmatched[each.second]), step) for each in (merging, loose))
     in_order: list[tuple[Ints | int, ...]] = [
         _wrong_class(evaluation, errors, step, missed_from),
         (matched, missed_from[matched], len(THRESHOLDS) - 1, MissReason.BELOW_CUT, match[matched]),

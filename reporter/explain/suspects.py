@@ -9,7 +9,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from reporter.arrays import NONE, Bools, Floats, Ints, stable_order
+from reporter.arrays import NONE, Bools, Floats, Ints, in_pieces, stable_order
 from reporter.data.dataset import Dataset, Instances
 from reporter.geometry.boxes import box_areas, intersection, iou
 from reporter.geometry.overlaps import find_overlaps
@@ -86,7 +86,7 @@ def suspect_labels(evaluation: Evaluation) -> Suspects:
     order = order[~(missing[order] & _lies_on_own_class(dataset, rows[order]))]
     order = order[~_repeats_a_likelier(dataset.predictions.take(rows[order]))]
     kind = np.select([missing[order], misnamed[order], loose[order]], list(SuspectKind))
-    doubted = np.choose(kind, [NONE, other.object[order], own.object[order]])
+    doubted = np.choose(kind, [NONE, other.object[order], own.object[order]]).astype(int)
     # Only the likeliest doubt about each label is kept.
     first = doubted == NONE
     first[np.unique(doubted, return_index=True)[1]] = True
@@ -157,17 +157,17 @@ def _nearest_objects(
 ) -> tuple[_Nearest, _Nearest, _Nearest]:
     """Among free objects of the prediction's class, free ones of other classes, and those another found."""
     dataset, matching = evaluation.dataset, evaluation.matching
-    pairs = matching.overlaps.take(confident[matching.overlaps.first])
-    pairs = pairs.take(dataset.objects.counted[pairs.second])
+    pairs = matching.overlaps
+    pairs = pairs.take(confident[pairs.first] & dataset.objects.counted[pairs.second])
     matched_prediction, place = matching.matched_prediction[pairs.second], running_total(confident)
     taken = (matched_prediction != NONE) & (matched_prediction != pairs.first) & confident[matched_prediction]
     other = dataset.predictions.label[pairs.first] != dataset.objects.label[pairs.second]
     # Three rows of cells, one for each sort of object, with a cell for each prediction.
     cell = np.where(taken, 2, other) * len(rows) + place[pairs.first]
-    best, nearest = np.zeros(3 * len(rows)), np.full(3 * len(rows), NONE)
+    best, nearest = np.zeros(3 * len(rows)), np.full(3 * len(rows), NONE, np.int32)
     np.maximum.at(best, cell, pairs.iou)
     top = np.flatnonzero(pairs.iou == best[cell])
-    np.maximum.at(nearest, cell[top], pairs.second[top])
+    np.maximum.at(nearest, cell[top], pairs.second[top].astype(np.int32))
     own, others, found = map(_Nearest, nearest.reshape(3, -1), best.reshape(3, -1))
     return own, others, found
 
@@ -176,15 +176,14 @@ def _features(evaluation: Evaluation, rows: Ints) -> Floats:
     """A constant, then confidence, size and boxes in the image as standard scores. Shape (4, rows)."""
     predictions = evaluation.dataset.predictions
     confidence, image = predictions.confidence[rows], predictions.image[rows]
-    columns = np.log(
-        [
-            (confidence + 1e-5) / (1 + 1e-5 - confidence),
-            predictions.shapes[rows].areas() + 1e-9,
-            np.bincount(image)[image],
-        ]
-    )
-    scores = (columns - columns.mean(axis=1, keepdims=True)) / (columns.std(axis=1, keepdims=True) + 1e-6)
-    return np.vstack([np.ones(len(rows)), scores])
+    features = np.ones((4, len(rows)))
+    features[1] = (confidence + 1e-5) / (1 + 1e-5 - confidence)
+    features[2] = in_pieces(lambda piece: predictions.shapes[rows[piece]].areas(), len(rows)) + 1e-9
+    features[3] = np.bincount(image)[image]
+    for column in features[1:]:
+        np.log(column, out=column)
+        column[:] = (column - column.mean()) / (column.std() + 1e-6)
+    return features
 
 
 def _log_odds(features: Floats, agrees: Bools, disagrees: Bools) -> Floats:
@@ -201,5 +200,6 @@ def _log_odds(features: Floats, agrees: Bools, disagrees: Bools) -> Floats:
         gradient = x @ (y - chance) - pull @ (weights - prior)
         hessian = x * (chance * (1 - chance)) @ x.T + pull
         weights += np.linalg.solve(hessian, gradient)
-    log_odds: Floats = (weights @ features[:, groups[1]] + np.log(strides[0] / strides[1])).clip(-30, 30)
+    scores = in_pieces(lambda piece: weights @ features.take(groups[1][piece], axis=1), len(groups[1]))
+    log_odds: Floats = (scores + np.log(strides[0] / strides[1])).clip(-30, 30)
     return log_odds

@@ -2,12 +2,13 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reporter.arrays import Ints, descending_order, in_pieces, is_run_start, stable_order, starts_of
+from reporter.arrays import ROWS_PER_PIECE, Ints, descending_order, in_pieces, is_run_start, starts_of
 from reporter.data.dataset import Predictions
 
 
@@ -32,17 +33,15 @@ class Ranking:
 
 def rank_predictions(predictions: Predictions, classes: int) -> Ranking:
     order = descending_order(predictions.label, predictions.confidence)
-    rows = np.arange(len(order), dtype=np.int32)
-    rank, place = np.empty_like(rows), np.empty_like(rows)
-    rank[order] = rows
+    rank = np.empty(len(order), np.int32)
+    rank[order] = np.arange(len(order), dtype=np.int32)
+    place = np.empty_like(rank)
+    # Whole images at a time. The predictions' own rows are grouped by image.
+    edges = np.searchsorted(predictions.image, predictions.image[::ROWS_PER_PIECE])
+    for start, stop in pairwise([*edges, len(order)]):
+        image = np.cumsum(is_run_start(predictions.image[start:stop]))  # renumbered, to fit beside the rank
+        packed = np.sort((image * classes + predictions.label[start:stop]) << 31 | rank[start:stop])
+        rows = np.arange(stop - start)
+        place[packed & 2**31 - 1] = rows - np.maximum.accumulate(rows * is_run_start(packed >> 31))
     counts = np.bincount(predictions.label, minlength=classes)
-
-    # The ranks by image, then class, then confidence. The predictions' own rows are grouped by image
-    # too, so `predictions.image` tells where each image starts.
-    by_image = stable_order(predictions.image.take(order))
-    label = np.repeat(np.arange(classes, dtype=np.int32), counts).take(by_image)
-    starts_group = is_run_start(predictions.image) | is_run_start(label)
-    group_start = rows * starts_group
-    rows -= np.maximum.accumulate(group_start, out=group_start)
-    place[by_image] = rows
     return Ranking(order, rank, starts_of(counts), place)

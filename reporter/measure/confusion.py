@@ -55,7 +55,7 @@ def mistakable_pairs(evaluation: Evaluation, wrong: Bools, missed: Bools) -> Ove
     """Each `wrong` prediction with the `missed` objects of other classes that it fits, by precedence."""
     objects, predictions = evaluation.dataset.objects, evaluation.dataset.predictions
     pairs = evaluation.matching.overlaps
-    pairs = pairs.take(wrong[pairs.first])
+    pairs = pairs.take(wrong[pairs.first] & (pairs.iou >= evaluation.matching.iou.min(initial=1)))
     true = objects.label[pairs.second]
     close = pairs.iou >= evaluation.matching.passing_iou[true]
     pairs = pairs.take(missed[pairs.second] & close & (true != predictions.label[pairs.first]))

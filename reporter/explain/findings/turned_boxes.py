@@ -66,8 +66,10 @@ class _Tried:
 
     @classmethod
     def on(cls, dataset: Dataset, images: Ints) -> Self:
-        objects = dataset.objects.take(np.isin(dataset.objects.image, images, kind="table"))
-        boxes = dataset.predictions.take(np.isin(dataset.predictions.image, images, kind="table"))
+        is_tried = np.zeros(len(dataset.images), bool)
+        is_tried[images] = True
+        objects = dataset.objects.take(np.flatnonzero(is_tried[dataset.objects.image]))
+        boxes = dataset.predictions.take(np.flatnonzero(is_tried[dataset.predictions.image]))
         boxes = boxes.take(descending_order(boxes.image, boxes.confidence))
         place = np.arange(len(boxes)) - boxes.image_starts(len(dataset.images))[boxes.image]
         wanted = np.bincount(objects.image, minlength=len(dataset.images))

@@ -52,7 +52,7 @@ class Masks(Shapes):
         results = workers.map(measure, batches) if workers else map(measure, batches)
         for batch, result in zip(batches, results, strict=True):
             xywh[batch], pixels[batch], is_sound[batch] = result
-        return cls(xywh, np.array(strings, object), size.astype(np.int32), pixels), is_sound
+        return cls(xywh, np.fromiter(strings, object, count), size.astype(np.int32), pixels), is_sound
 
     @classmethod
     def of_patches(cls, patches: Iterator[Patch], size: Ints) -> Self:
