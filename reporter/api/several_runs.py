@@ -1,5 +1,6 @@
 """`reporter run` with several predictions: a report for each, and then their ranking."""
 
+import gc
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -70,4 +71,5 @@ def _diagnose_each(each_run: Sequence[Settings], workers: Workers) -> Iterator[F
         report = build_report(dataset, settings, workers, features[place], first)
         first = first or report.analysis
         yield finish(report, workers)
+        gc.collect()  # Jinja's macros and their context form a cycle, which holds each page's whole report
         workers.progress("Diagnosing the runs", place + 1, len(each_run))

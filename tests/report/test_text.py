@@ -71,7 +71,7 @@ def test_names_stay_text(tmp_path):
     assert {line.count("|") for line in markdown.rpartition("###")[2].splitlines()[2:]} == {5}
     assert html.unescape(markdown_text("a|*b*_ <i> snake_case")) == "a|*b*_ <i> snake_case"
     assert {row["predicted_class"] for row in csv_rows(tmp_path / "review/suspect_labels.csv")} == {
-        f"'{AWKWARD}"
+        "'" + AWKWARD.replace("\x1b", "\\x1b")
     }
 
 
