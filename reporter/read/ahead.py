@@ -35,7 +35,7 @@ _FEWEST_BYTES = 4_000_000
 @dataclass(frozen=True)
 class Ahead:
     end: int
-    """The byte at which the records before the process's end."""
+    """The byte after the last record that is left to this process."""
     process: "subprocess.Popen[bytes]"
 
     @cached_property
