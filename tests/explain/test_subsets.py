@@ -71,7 +71,7 @@ def test_a_folder_holds_its_subfolders():
         ({"size": 32}, "Numbers take min and max"),
         ({"size": {"min": 9, "max": 3}}, "min is above max"),
         ({"occlusion": {"min": 50}}, "from 0 to 1"),
-        ({}, "at least 1"),
+        ({}, "must not be empty"),
     ],
 )
 def test_a_subset_that_cannot_be_meant_is_refused(definition, message):
