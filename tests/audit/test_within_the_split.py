@@ -1,13 +1,18 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
 
 import reporter
+from reporter.audit.duplicates import find_duplicates
 from reporter.audit.splits import compare_splits
 from reporter.measure.resamples import units_of
+from reporter.pictures.thumbnails import thumbnail
 from reporter.read.training import TrainingLabels
 from reporter.store.open_run import open_run
 from reporter.tracking.keys import summary_values
+from reporter.workers import Workers
 from tests.audit.projects import BOX, HEIGHT, WIDTH, photos, write_project
 from tests.scenes import dataset_of
 
@@ -99,3 +104,12 @@ def test_a_frame_without_a_row_lacks_no_label_file(tmp_path, name, header, row):
     (tmp_path / f"found-{name}").write_text(header + row.format(1))
     audit = reporter.diagnose(name, f"found-{name}", images="clip.avi").summary["audit"]
     assert (audit["unlabelled"]["empty_images"], audit["without_label_file"]["images"]) == (2, 0)
+
+
+@pytest.mark.parametrize(("sequence", "groups"), [("aaa", [0, 1, 0]), ("aba", [0, 0, 0])])
+def test_frames_of_one_video_are_duplicates_only_if_identical(sequence, groups):
+    frame = thumbnail(photos("v", 1)["v0x"][..., 0])
+    grainy = (frame + np.random.default_rng(0).normal(0, 3, frame.shape)).clip(0, 255).astype(np.uint8)
+    dataset = dataset_of([(image, 0, [20, 20, 50, 50]) for image in range(3)], [])
+    dataset = replace(dataset, images=replace(dataset.images, sequence=list(sequence)))
+    assert find_duplicates(dataset, np.array([frame, grainy, frame]), Workers(1)).group.tolist() == groups

@@ -125,3 +125,10 @@ def test_shrinking_and_cropping_never_give_an_empty_picture():
     assert shrink(picture, 1000) is picture
     assert crop(picture, np.array([-5, -5, 10.2, 9])).shape == (2, 11, 3)
     assert crop(picture, np.array([2000.0, 50, 3000, 60])).shape == (1, 1, 3)
+
+
+@pytest.mark.parametrize("side", [90, 260, 700])
+def test_shrinking_leaves_about_as_much_grain_as_averaging_does(side):
+    grain = np.random.default_rng(0).integers(0, 256, (801, 801), np.uint8)
+    averaged = cv2.resize(grain, (side, side), interpolation=cv2.INTER_AREA)
+    assert 0.7 < shrink(grain, side).std() / averaged.std() < 1.3

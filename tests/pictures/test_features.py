@@ -46,3 +46,17 @@ def test_what_cannot_be_seen_is_unknown(tmp_path):
     features = measured(tmp_path, [bar(), None], boxes=[BOX, [700, 10, 20, 20], [10, 10, 0, 0]])
     assert features.read.tolist() == [True, False]
     assert np.isnan(features.boxes[0].brightness).tolist() == [False, *[True] * 5]
+
+
+def test_blur_is_measured_at_one_size_whatever_the_pictures_own(tmp_path):
+    blurred = cv2.GaussianBlur(bar(20), (0, 0), 4)
+    [boxes] = measured(tmp_path, [blurred, cv2.resize(blurred, (960, 720))]).boxes
+    assert boxes.edge_width[1] == pytest.approx(boxes.edge_width[0], rel=0.1)
+
+
+def test_deep_pictures_keep_their_brightness_and_each_set_its_own_boxes(tmp_path):
+    dataset = dataset_of([(0, 0, BOX), (1, 0, BOX)], [], size=(640, 480))
+    for name, level in zip(dataset.images.names, (10, 200), strict=True):
+        cv2.imencode(".png", np.full((480, 640), level << 8, np.uint16))[1].tofile(tmp_path / name)
+    features = measure_pictures(replace(dataset.images, root=tmp_path), [dataset.objects] * 2, Workers(1))
+    assert [boxes.brightness.tolist() for boxes in features.boxes] == [[10, 200]] * 2

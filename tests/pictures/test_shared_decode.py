@@ -26,10 +26,12 @@ def project(tmp_path):
     return labels, predictions
 
 
-def run(project, overlays):
+def run(project, overlays, *settings):
     labels, predictions = project
     data = f"data.ground_truth={labels}", f"data.predictions={predictions}"
-    done = invoke("run", *data, f"overlays={overlays}", f"output={overlays}", "mlflow.enabled=false")
+    done = invoke(
+        "run", *data, *settings, f"overlays={overlays}", f"output={overlays}", "mlflow.enabled=false"
+    )
     assert done.exit_code == 0, done.output
     return Path(overlays)
 
@@ -46,6 +48,26 @@ def test_overlays_drawn_early_are_those_drawn_late(project, mode, count):
     assert len(files_under(early / "overlays")) == count
     for folder in ("overlays", "showcase"):
         assert files_under(early / folder) == files_under(late / folder)
+
+
+def test_a_photo_that_is_measured_reduced_is_drawn_whole(project, tmp_path):
+    file = tmp_path / "valid/images/v0x.jpg"
+    cv2.imwrite(file, cv2.resize(cv2.imread(file), (1280, 960)))
+    assert cv2.imread(run(project, "all") / "overlays/diagnosis_v0x.jpg").shape == (960, 1280, 3)
+
+
+def test_nothing_is_drawn_early_when_pictures_are_off(project):
+    assert not list(run(project, "all", "report.pictures=false").rglob("*.jpg"))
+
+
+def test_a_failure_after_the_drawing_changes_no_folder(project, tmp_path):
+    earlier = files_under(run(project, "errors"))
+    data = f"data.ground_truth={project[0]}", f"data.predictions={project[1]}"
+    for output in ("errors", "new/folder"):
+        done = invoke("run", *data, "data.train=absent", "overlays=all", f"output={output}")
+        assert "data.train names no file" in done.output
+    assert files_under(tmp_path / "errors") == earlier
+    assert not (tmp_path / "new").exists()
 
 
 def test_drawing_every_overlay_takes_no_further_decode(project, monkeypatch):

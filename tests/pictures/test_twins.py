@@ -3,6 +3,7 @@ import numpy as np
 import pytest
 
 from reporter.pictures.thumbnails import thumbnail
+from reporter.pictures.twins.likeness import laid_over
 from reporter.pictures.twins.search import pairs_within
 from reporter.workers import Workers
 from tests.audit.projects import photo
@@ -55,3 +56,33 @@ def test_frames_of_one_video_are_compared_only_if_they_may_be_the_same():
 def test_a_letterbox_is_no_detail_of_a_blank_picture():
     padded = np.pad(np.full((160, 320), 200, np.uint8), ((80, 80), (0, 0)))
     assert not pairs_of([padded, padded]).is_alike.any()
+
+
+def test_a_repeat_does_not_shift_the_rows_of_later_twins():
+    pairs = pairs_of([grey(0), grey(0), grey(1), grey(2), grey(1)[:, ::-1]])
+    assert linked(pairs, pairs.is_copy) == {(1, 0), (2, 4), (4, 2)}
+
+
+def test_a_letterboxed_picture_is_compared_where_its_objects_are():
+    other = grey(0)
+    other[:30, :60] = grey(1)[:30, :60]
+    padded, box = np.pad(grey(0), ((120, 120), (0, 0))), np.array([[0, 0.25, 60 / 320, 150 / 480]])
+    pairs = pairs_of([padded, other], [box, NO_BOX])
+    assert (pairs.wanted[0], pairs.detail[0] > 0.8, pairs.objects[0] < 0.7) == (0, True, True)
+    assert pairs.matrix[0] @ (0.5, 0.25, 1) == pytest.approx((0.5, 0, 1), abs=0.02)
+
+
+def test_one_changed_patch_makes_a_neighbour_of_a_copy():
+    retouched = grey(0)
+    retouched[100:115, 150:165] -= 25
+    pairs = pairs_of([grey(0), retouched])
+    assert (pairs.detail > 0.985).tolist() == pairs.is_alike.tolist() == [True, True]
+    assert not pairs.is_copy.any()
+
+
+@pytest.mark.parametrize(("share", "is_compared"), [(0.8, True), (0.6, False)])
+def test_pictures_must_share_half_their_area(share, is_compared):
+    part = grey(0)[: round(240 * share), : round(320 * share)]
+    spans = np.array([[(0, share), (0, share)]])
+    likeness = laid_over(thumbnail(grey(0))[None], thumbnail(part)[None], spans, [NO_BOX])
+    assert (likeness.detail[0] > 0) == is_compared
