@@ -85,4 +85,4 @@ def test_pictures_must_share_half_their_area(share, is_compared):
     part = grey(0)[: round(240 * share), : round(320 * share)]
     spans = np.array([[(0, share), (0, share)]])
     likeness = laid_over(thumbnail(grey(0))[None], thumbnail(part)[None], spans, [NO_BOX])
-    assert (likeness.detail[0] > 0) == is_compared
+    assert np.isfinite(likeness.change[0]) == is_compared
