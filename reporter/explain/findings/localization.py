@@ -53,7 +53,7 @@ def find(run: Evidence) -> Iterator[Candidate]:
         overlap = evidence["median_iou"] = float(np.median(errors.target_iou[rows]))
         extra = evidence["on_found_objects"] = float(np.mean(~run.missed[errors.target[rows]]))
         sentences.append(
-            f"{found.subject} overlap their object too little to count (median {measure} "
+            f"{found.subject} fit their object too poorly to count (median {measure} "
             f"{decimal(overlap, 2)}), "
             f"and leave {counted(len(missed), 'object')} missed.{found.commonest}"
         )
