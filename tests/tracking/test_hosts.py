@@ -83,6 +83,7 @@ def databricks(tracker, monkeypatch):
         names = {"HOST": url, "TOKEN": "dummy", "AUTH_TYPE": "pat", "CONFIG_FILE": "absent"}
         for name, value in names.items():
             monkeypatch.setenv(f"DATABRICKS_{name}", value)
+        monkeypatch.setenv("MLFLOW_HTTP_REQUEST_TIMEOUT", "120")  # the first call also imports the SDK
         yield url, f"/Users/{user['userName']}", answers
 
 
