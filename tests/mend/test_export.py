@@ -4,12 +4,13 @@ from pathlib import Path
 import pytest
 
 import reporter
+from tests.helpers import invoke
 from tests.mend import project
 
 
 def test_the_tasks_hold_the_labels_and_the_doubts():
     project.finished(project.yolo())
-    assert "4 suspects on 3 images" in project.command("export", "report", "output=tasks").output
+    assert "4 suspects on 3 images" in invoke("export", "report", "output=tasks").output
     assert sorted(path.name for path in Path("tasks/images").iterdir()) == ["ima.jpg", "imb.jpg", "imc.jpg"]
 
     tasks = {
