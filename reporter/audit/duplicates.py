@@ -70,20 +70,20 @@ def find_duplicates(dataset: Dataset, thumbnails: "Picture", workers: Workers) -
     closest = twins.closest()
     either_way = np.sort(np.column_stack([closest.image, closest.twin]))
     closest = closest.take(np.sort(np.unique(either_way, axis=0, return_index=True)[1]))
-    return Duplicates(_groups(twins, len(images)), closest, _agreement(dataset, boxes, closest, workers))
+    # Twins of twins are one group, as the slices of one scan are.
+    group = connected(twins.image, twins.twin, len(images))
+    return Duplicates(group, closest, _agreement(dataset, boxes, closest, workers))
 
 
-def _groups(twins: Twins, images: int) -> Ints:
-    """Twins of twins are one group, as the slices of one scan are."""
-    if not len(twins):
-        return np.arange(images)
-    from scipy.sparse import coo_array
-    from scipy.sparse.csgraph import connected_components
-
-    links = coo_array((np.ones(len(twins), bool), (twins.image, twins.twin)), (images, images))
-    _, component = connected_components(links, directed=False)
-    first: Ints = np.unique(component, return_index=True)[1][component]
-    return first
+def connected(first: Ints, second: Ints, images: int) -> Ints:
+    """Per image, the first that these pairs link it to. SciPy's would take longer to import than an audit."""
+    group = np.arange(images)
+    while (group[first] != group[second]).any():
+        ends = np.sort([group[first], group[second]], axis=0)
+        np.minimum.at(group, ends[1], ends[0])
+        while (group != group[group]).any():
+            group = group[group]
+    return group
 
 
 def _agreement(dataset: Dataset, boxes: list[Floats], twins: Twins, workers: Workers) -> Agreement:

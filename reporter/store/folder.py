@@ -31,11 +31,21 @@ def output_folder(named: Path | None, name: str, write: Callable[[Path], object]
             _lock(folder, held)
             _fill(folder, write)
         except OSError as error:
+            if _concerns_an_input(error, named or DEFAULT_PARENT):
+                raise
             raise OutputError(
                 f"Cannot write {named or DEFAULT_PARENT}: {error.strerror or error}. "
                 "Nothing in it was changed. Mend that, or set output to another folder."
             ) from error
         yield folder
+
+
+def _concerns_an_input(error: OSError, output: Path) -> bool:
+    """`write` reads too. An error that names no file, as a full disk's, is the output's."""
+    if not isinstance(error.filename, str):
+        return False
+    file, output = Path(error.filename).absolute(), output.absolute()
+    return not (file.is_relative_to(output) or output.is_relative_to(file))
 
 
 def destination(folder: Path) -> Path:

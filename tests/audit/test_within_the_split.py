@@ -3,9 +3,12 @@ from dataclasses import replace
 import cv2
 import numpy as np
 import pytest
+from scipy.sparse import coo_array
+from scipy.sparse.csgraph import connected_components
 
 import reporter
 from reporter.audit.duplicates import find_duplicates
+from reporter.audit.duplicates import connected
 from reporter.audit.splits import compare_splits
 from reporter.measure.resamples import units_of
 from reporter.pictures.thumbnails import thumbnail
@@ -113,3 +116,11 @@ def test_frames_of_one_video_are_duplicates_only_if_identical(sequence, groups):
     dataset = dataset_of([(image, 0, [20, 20, 50, 50]) for image in range(3)], [])
     dataset = replace(dataset, images=replace(dataset.images, sequence=list(sequence)))
     assert find_duplicates(dataset, np.array([frame, grainy, frame]), Workers(1)).group.tolist() == groups
+
+
+@pytest.mark.parametrize("pairs", [0, 40, 150, 400])
+def test_groups_are_scipys_connected_components(pairs):
+    first, second = np.random.default_rng(pairs).integers(300, size=(2, pairs))
+    _, component = connected_components(coo_array((np.ones(pairs), (first, second)), (300, 300)), False)
+    expected = np.unique(component, return_index=True)[1][component]
+    assert connected(first, second, 300).tolist() == expected.tolist()

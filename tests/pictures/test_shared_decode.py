@@ -109,3 +109,11 @@ def test_a_model_that_is_fed_the_pictures_keeps_its_threads():
     with threadpool_limits(2, "blas"):
         before = threadpool_info()
         assert [threadpool_info() for _ in map_pictures(images, [(0, None)], max, Workers(), "")] == [before]
+
+
+def test_an_input_that_fails_while_the_folder_is_open_is_not_blamed_on_the_output(project, monkeypatch):
+    monkeypatch.setattr("reporter.audit.audit.read_training", lambda *_: Path("lost.txt").read_text())
+    labels, predictions = project
+    done = invoke("run", f"data.ground_truth={labels}", f"data.predictions={predictions}", "output=out")
+    assert (done.exit_code, done.output.strip()) == (2, "Error: lost.txt: No such file or directory.")
+    assert not Path("out").exists()
