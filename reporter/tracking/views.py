@@ -24,6 +24,17 @@ _COLUMNS = (
 _LETTER_WIDTH, _PADDING = 7, 34
 _CARD_HEIGHT = 280
 _MOST_SECTIONS = 25  # an experiment's tag holds 5,000 characters in older stores
+# MLflow 3.10 takes a saved view for the page's whole state, and does not load without these.
+_PLAIN_VIEW: dict[str, Any] = {
+    "searchFilter": "",
+    "selectedColumns": [],
+    "runsExpanded": {},
+    "runsPinned": [],
+    "runsHidden": [],
+    "runsVisibilityMap": {},
+    "runsHiddenMode": "FIRST_10_RUNS",
+    "groupsExpanded": {},
+}
 
 
 def saved_views(store: Store, run: "Run", prefix: str) -> tuple[str, str] | None:
@@ -36,7 +47,7 @@ def saved_views(store: Store, run: "Run", prefix: str) -> tuple[str, str] | None
         sections = {key.rpartition("/")[0] for key in keys if key.startswith(f"{prefix}/")}
         sections |= _sections_in(saved.get(_TAG + charts))
         for key, view in ((table, _table(prefix)), (charts, _charts(sections))):
-            if saved.get(_TAG + key) != (text := json.dumps(view, ensure_ascii=False)):
+            if saved.get(_TAG + key) != (text := json.dumps(_PLAIN_VIEW | view, ensure_ascii=False)):
                 store.client.set_experiment_tag(experiment_id, _TAG + key, text)
     except Exception as error:
         if is_outage(error):
@@ -65,6 +76,7 @@ def _charts(sections: set[str]) -> dict[str, Any]:
     names = sorted(sections)[:_MOST_SECTIONS]
     return {
         "compareRunCharts": [],  # the UI fills them in
+        "isAccordionReordered": True,  # or MLflow 3.10 sorts the sections, and repeats the last two
         "compareRunSections": [{"uuid": f"s{n}", "name": name, **layout} for n, name in enumerate(names)],
     }
 
