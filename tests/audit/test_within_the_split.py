@@ -7,8 +7,7 @@ from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
 import reporter
-from reporter.audit.duplicates import find_duplicates
-from reporter.audit.duplicates import connected
+from reporter.audit.duplicates import connected, find_duplicates
 from reporter.audit.splits import compare_splits
 from reporter.measure.resamples import units_of
 from reporter.pictures.thumbnails import thumbnail
@@ -124,3 +123,9 @@ def test_groups_are_scipys_connected_components(pairs):
     _, component = connected_components(coo_array((np.ones(pairs), (first, second)), (300, 300)), False)
     expected = np.unique(component, return_index=True)[1][component]
     assert connected(first, second, 300).tolist() == expected.tolist()
+
+
+def test_one_image_is_spoken_of_in_the_singular(tmp_path):
+    evaluated = photos("v", 4)
+    diagnosis = reporter.diagnose(*write_project(tmp_path, evaluated | {"w-copy": evaluated["v0x"]}))
+    assert "1 image repeats another, or nearly; without it mAP50" in diagnosis.summary["audit"]["text"]
