@@ -254,8 +254,9 @@ def _look_at_pictures(
     )
     (objects, crops), unread = features.boxes, np.count_nonzero(~features.read)
     warning = (
-        f"{counted(unread, 'image')} of {len(dataset.images):,} could not be read. Their boxes count, but "
-        "are left out of what is said about direction, brightness and blur."
+        f"{counted(unread, 'image')} of {len(dataset.images):,} could not be read. Their "
+        f"{dataset.objects.shapes.plural} count, but are left out of what is said about direction, "
+        "brightness and blur."
     )
     pixels = Pixels(features.images, objects, features.quality) if features.read.any() else None
     return _FromPictures(
