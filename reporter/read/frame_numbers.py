@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -80,7 +81,10 @@ def are_video_frames(numbering: Frames, objects: Instances) -> bool:
     sampled = has_next[:: len(has_next) // _PAIRS + 1]
     distant = (sampled + len(order) // 2) % len(order)
     staying = _share_that_stays(objects, order[sampled], order[sampled + 1])
-    return staying > 0.4 and staying > 1.5 * _share_that_stays(objects, order[sampled], order[distant]) + 0.1
+    # Photos named after their class have another class there, so chance is measured by place alone.
+    of_one_class = replace(objects, label=np.zeros_like(objects.label))
+    by_chance = _share_that_stays(of_one_class, order[sampled], order[distant])
+    return staying > 0.4 and staying > 1.5 * by_chance + 0.1
 
 
 def _share_that_stays(objects: Instances, images: Ints, later: Ints) -> float:

@@ -72,6 +72,15 @@ def test_numbered_images_are_frames_when_their_objects_move_little():
     assert read(truth).images.frame.tolist() == list(range(1, 31))
 
 
+def test_centred_photos_that_are_named_after_their_class_are_no_frames():
+    rows = {
+        f"{name}-{n}.txt": yolo_row(label, [10, 10, 80, 80])
+        for label, name in enumerate("abcd")
+        for n in range(8)
+    }
+    assert read(folder("gt", rows)).images.frame is None
+
+
 @pytest.mark.parametrize(
     ("name", "is_frame"), [("{}.jpg", False), ("IMG_{:012d}.jpg", False), ("frame_{}.jpg", True)]
 )
