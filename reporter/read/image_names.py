@@ -65,7 +65,12 @@ class NameMatch:
 
     def ambiguity(self) -> str:
         shown = list(self.ambiguous.items())[:3]
-        return "; ".join(f"'{name}' could be '{others[0]}' or '{others[1]}'" for name, others in shown)
+        return "; ".join(
+            f"several are named '{first}'"
+            if first == second
+            else f"'{name}' could be '{first}' or '{second}'"
+            for name, (first, second, *_) in shown
+        )
 
 
 def match_names(wanted: Sequence[str], known: Sequence[str]) -> NameMatch:

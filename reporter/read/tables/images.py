@@ -1,5 +1,6 @@
 """The images of a table: by a column of names, ids or frame numbers, or else one for each file."""
 
+import posixpath
 import re
 from dataclasses import replace
 from itertools import compress
@@ -85,7 +86,7 @@ def _refuse_overlapping_files(table: Table, images: ImageList, image: Ints, sour
 def _by_column(
     table: Table, key: str, headings: dict[str, str], has_box: Bools, source: Source
 ) -> tuple[ImageList, Ints]:
-    texts = _without_remarks(table.texts(key), has_box)
+    texts = _spelled_one_way(_without_remarks(table.texts(key), has_box))
     if "sequence" in headings:
         _refuse_shared_names(texts, table, headings["sequence"], source)
     names, root = _from_common_folder(texts.distinct)
@@ -97,6 +98,16 @@ def _by_column(
         id_texts, rows = table.texts(headings["image_id"]), a_row_of_each(texts.codes, len(names))
         ids = id_texts.spread(id_texts.distinct, "")[rows].tolist()
     return ImageList(names, ids=ids, root=root or _root(names, source)), texts.codes
+
+
+def _spelled_one_way(paths: Texts) -> Texts:
+    """`./a.jpg` and `a.jpg` are one image, as are `day/1.jpg` and its spelling on Windows."""
+    keys = [posixpath.normpath(path.replace("\\", "/")) for path in paths.distinct]
+    spellings = dict(zip(keys, paths.distinct, strict=True))
+    if len(spellings) == len(keys):
+        return paths
+    places = {key: place for place, key in enumerate(spellings)}
+    return Texts(paths.spread([places[key] for key in keys], NONE), list(spellings.values()))
 
 
 def _refuse_shared_names(names: Texts, table: Table, heading: str, source: Source) -> None:

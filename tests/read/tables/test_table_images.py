@@ -62,3 +62,18 @@ def test_the_tables_of_two_splits_are_not_read_as_one():
     for split in ("train", "val"):
         table(f"sets/{split}.csv", "image", [f"{split}{n}.jpg,{BOXES[0]}" for n in range(3)])
     assert "it holds several tables" in refusal("sets")
+
+
+@pytest.mark.parametrize("spellings", [("./a.jpg", "a.jpg"), ("day\\a.jpg", "day/a.jpg")])
+def test_two_spellings_of_a_path_are_one_image(spellings):
+    rows = [f"{path},{box}" for path, box in zip(spellings, BOXES, strict=True)]
+    files = table("labels.csv", "image", rows), table("p.csv", "image", rows)
+    assert read(*files).images.names == [spellings[1]]
+    assert counts(*files) == (2, 0, 0)
+
+
+def test_images_of_one_name_in_other_folders_are_not_merged():
+    rows = [f"../a.jpg,{BOXES[0]}", f"a.jpg,{BOXES[1]}"]
+    assert "several are named 'a.jpg'" in refusal(
+        table("labels.csv", "image", rows), table("p.csv", "image", rows)
+    )
