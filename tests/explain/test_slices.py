@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from reporter.errors import InputError
+from reporter.report.html.listings import choose_listings
 from tests.explain.simulated import analysed, labelled, missing
 
 
@@ -61,6 +62,21 @@ def test_a_few_images_that_hold_most_errors_are_named(rng):
     dataset = labelled(rng, images=100, per_image=18)
     [finding] = analysed(missing(dataset, np.where(dataset.objects.image % 50 == 7, 0.9, 0.01), rng)).findings
     assert sorted(finding.evidence["values"]) == ["photo_58_x.jpg", "photo_8_x.jpg"]
+
+
+def test_busy_images_do_not_stand_out_for_the_empty_ones_beside_them(rng):
+    dataset = labelled(rng, images=130, per_image=8)
+    image, place = np.divmod(np.arange(len(dataset.objects)), 8)
+    dataset = replace(dataset, objects=dataset.objects.take((image < 8) | ((image < 50) & (place == 0))))
+    findings = analysed(missing(dataset, np.where(dataset.objects.image < 8, 0.85, 0.6), rng)).findings
+    assert "images" not in [each.evidence.get("condition") for each in findings]
+
+
+def test_the_page_lists_no_condition_with_a_single_slice(rng):
+    analysis = analysed(missing(labelled(rng, images=20), 0.2, rng))
+    listed = {each.condition.key for each in choose_listings(analysis, 1).conditions}
+    assert "size" in listed
+    assert "occlusion" in {each.condition.key for each in analysis.slices} - listed
 
 
 def test_a_track_that_causes_the_misses_is_named_and_listed(rng):

@@ -22,8 +22,12 @@ def few_with_most_errors(errors: Ints, exposure: Ints, largest_share: float) -> 
     worst: Ints = np.argsort(-excess, kind="stable")[:most]
     # A group with a sliver of the worst one's excess does not belong with it.
     worst = worst[excess[worst] > excess.max(initial=0) / 5]
-    held, exposed = errors[worst].sum(), exposure[worst].sum()
-    stand_out = held * (exposure.sum() - exposed) >= _LEAST_RATIO * (total - held) * exposed
-    are_most = held >= max(_FEWEST_ERRORS, _LEAST_SHARE * total)
-    named: Ints = worst if stand_out and are_most else worst[:0]
+    are_most = errors[worst].sum() >= max(_FEWEST_ERRORS, _LEAST_SHARE * total)
+    named: Ints = worst if are_most and stand_out(errors, exposure, worst) else worst[:0]
     return named
+
+
+def stand_out(errors: Ints, exposure: Ints, groups: Ints) -> bool:
+    """Whether these groups have errors at several times the others' rate."""
+    held, exposed = errors[groups].sum(), exposure[groups].sum()
+    return bool(held * (exposure.sum() - exposed) >= _LEAST_RATIO * (errors.sum() - held) * exposed)

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reporter.explain.causes.few_groups import few_with_most_errors
+from reporter.explain.causes.few_groups import few_with_most_errors, stand_out
 from reporter.explain.finding import Candidate, quoted
 from reporter.explain.findings.evidence import Evidence
 from reporter.numerals import counted, listed, percent
@@ -27,7 +27,8 @@ def find(run: Evidence) -> Iterator[Candidate]:
     worst = few_with_most_errors(errors, exposure, _LARGEST_SHARE)
     held, names = int(errors[worst].sum()), [dataset.images.names[image] for image in worst]
     share = held / max(1, by_image.fn.sum() + by_image.fp.sum())
-    if share < _LEAST_SHARE:
+    # Many clean images without objects would make any busy image look bad.
+    if share < _LEAST_SHARE or not stand_out(errors, by_image.objects, worst):
         return
     shown = [quoted(name.rpartition("/")[2]) for name in names[:_MOST_NAMED]]
     shown += [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)

@@ -65,13 +65,19 @@ def choose_listings(analysis: Analysis, worst_images: int) -> Listings:
         confusion_matrix(confusion, classes),
         confused_pairs(confusion, classes, outcomes.by_class.objects, MOST_ROWS),
         analysis.lookalikes[:_MOST_LOOKALIKES],
-        [slices for slices in analysis.slices if slices.objects.any()][:_MOST_CONDITIONS],
+        [slices for slices in analysis.slices if _tells_apart(slices)][:_MOST_CONDITIONS],
         timeline.bursts[:MOST_ROWS] if timeline else [],
         [track for _, track in timeline.problems(MOST_ROWS)] if timeline else [],
         min(len(analysis.suspects), _MOST_SUSPECTS),
         {title: _highest(counts, worst_images) for title, counts in rankings.items()},
         [cluster.images[:_CLUSTER_PICTURES].tolist() for cluster in analysis.clusters],
     )
+
+
+def _tells_apart(slices: Slices) -> bool:
+    """A condition with a single slice would only repeat the overall numbers."""
+    members = slices.objects if slices.images is None else slices.images
+    return bool(slices.objects.any() and np.count_nonzero(members) > 1)
 
 
 def _highest(counts: Ints, most: int) -> list[int]:
