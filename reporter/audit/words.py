@@ -81,11 +81,12 @@ def _without(audit: Audit, key: str) -> str:
     """The end of a sentence."""
     if (item := _found(audit, key)) is None:
         return ""
+    without = "; without it" if len(item.images) == 1 else "; without them"
     if not item.without.outcomes.overall.objects:
-        return "; without them nothing is left to score"
+        return f"{without} nothing is left to score"
     classes, left = (np.count_nonzero(each.curves.objects) for each in (audit.evaluation, item.without))
     fewer = f", over the {left:,} of {classes:,} classes that are left" if left < classes else ""
-    return f"; without them {_score(item.without)}{fewer}"
+    return f"{without} {_score(item.without)}{fewer}"
 
 
 def _score(evaluation: Evaluation) -> str:
@@ -197,12 +198,12 @@ def _unlike_training(audit: Audit) -> Iterator[Point]:
 
 def _too_few(audit: Audit, uncertainty: Uncertainty) -> Iterator[Point]:
     if len(labels := uncertainty.too_few):
-        brief = f"{counted(len(labels), 'class has', 'classes have')} too few objects to judge"
+        brief = f"{counted(len(labels), 'class has', 'classes have')} too little data to judge"
         yield Point(
             "too_few",
             "Too little to judge",
             brief,
-            f"{brief}, under {FEWEST_OBJECTS} or on a handful of independent images: "
+            f"{brief}, under {FEWEST_OBJECTS} objects or only a handful of independent images: "
             f"{_class_names(audit, labels)}.",
             "Each weighs as much in mAP as any other class. Add images of them.",
         )

@@ -109,7 +109,7 @@ def _largest_types(evaluation: Evaluation, errors: Errors, lead: str) -> str:
 def _shortage(evaluation: Evaluation, track: Ints | None) -> str:
     objects, images = int(evaluation.outcomes.overall.objects), len(evaluation.dataset.images)
     if objects < _ENOUGH_OBJECTS or images < _ENOUGH_IMAGES:
-        needed = f"{_ENOUGH_OBJECTS} in {_ENOUGH_IMAGES}"
+        needed = f"{_ENOUGH_OBJECTS} objects in {_ENOUGH_IMAGES} images"
         return f"{counted(objects, 'object')} in {counted(images, 'image')}, where it takes about {needed}"
     if track is not None and (tracks := int(track.max()) + 1) < _ENOUGH_TRACKS:
         return f"the frames show {counted(tracks, 'different object')}, where it takes about {_ENOUGH_TRACKS}"

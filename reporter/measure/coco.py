@@ -10,6 +10,7 @@ from reporter.geometry.coco_table import CocoNumber
 from reporter.match.criteria import COCO_CRITERIA, IOU_STEPS, in_range, mask_of
 from reporter.match.matching import Matching
 from reporter.measure.precision import criterion_curves, running_total
+from reporter.numerals import counted
 
 
 def coco_numbers(dataset: Dataset, matching: Matching) -> dict[str, float]:
@@ -60,7 +61,7 @@ def cap_warnings(dataset: Dataset, matching: Matching) -> list[str]:
     beyond_cap = matching.ranking.order.compress(matching.ranking.place >= cap)
     dropped = np.count_nonzero(matching.matched_object.take(beyond_cap) != NONE)
     sentence = (
-        f"COCO's numbers keep {cap} predictions per image and class, which drops {dropped:,} correct "
-        "ones here. All other numbers use every prediction."
+        f"COCO's numbers keep {cap} predictions per image and class, which drops "
+        f"{counted(dropped, 'correct one')} here. All other numbers use every prediction."
     )
     return [sentence] if dropped else []

@@ -21,7 +21,7 @@ _FEWEST_FINDABLE = 5  # at the rate of other classes' objects of the same sizes
 _FAR_WEAKER, _WEAKER = (4, 0.25), (2, 0.15)
 _UNSURE_AP = 0.5  # of the others' AP: the class's boxes are in good order, and only too low
 _MOST_THRESHOLDS = 6
-_ADVICE = "Check these classes' labels in the training split, then add more, and more varied, examples."
+_ADVICE = "Check such labels in the training split, then add more, and more varied, examples."
 
 
 @dataclass(frozen=True)
