@@ -31,6 +31,7 @@ def runs_from(arguments: Sequence[str]) -> list["Settings"]:
     Without a file, reporter.yaml is read, unless the overrides name both inputs themselves.
     """
     from reporter.config.load import load_runs, overridden_data
+    from reporter.config.shell import command_line
 
     config: str | Path | None = None
     if arguments and ("=" not in arguments[0] or os.path.isfile(arguments[0])):  # noqa: PTH113
@@ -40,6 +41,11 @@ def runs_from(arguments: Sequence[str]) -> list["Settings"]:
         warn_of_unread_gates("the command line names both inputs", cure)
     elif DEFAULT_CONFIG.is_file():
         config = DEFAULT_CONFIG
+    if config and os.path.isdir(config):  # noqa: PTH112
+        cure = command_line("reporter", "init", str(config))
+        raise InputError(
+            f"{config}: this is a folder, not a configuration. `{cure}` writes one for its data."
+        )
     each_run = load_runs(config, arguments)
     if missing := [f"data.{key}" for key in _INPUTS if getattr(each_run[0].data, key) is None]:
         raise InputError(

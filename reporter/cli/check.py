@@ -35,11 +35,21 @@ def check(arguments: tuple[str, ...]) -> None:
         if settings.gates or settings.baseline or settings.metric:
             warnings = all_warnings(build_report(dataset, settings, workers))
         else:
-            warnings = list(evaluate_dataset(dataset, settings.matching, workers).warnings)
+            warnings = [*evaluate_dataset(dataset, settings.matching, workers).warnings, *_absent(dataset)]
     say("\n".join([*dataset.notes, "", *_counts(dataset), "", _class_table(dataset), ""]))
     for warning in warnings:
         say(f"Warning: {warning}", "yellow")
     say("The inputs can be read." if warnings else "The inputs can be read, and raise no warning.", "green")
+
+
+def _absent(dataset: "Joined") -> Iterator[str]:
+    from reporter.errors import examples
+    from reporter.numerals import counted
+    from reporter.read.files import is_file, is_folder
+
+    root, names = dataset.images.root, dataset.images.names
+    if root and is_folder(root) and (absent := [name for name in names if not is_file(root / name)]):
+        yield f"No picture exists for {len(absent):,} of {counted(len(names), 'image')}: {examples(absent)}."
 
 
 def _counts(dataset: "Joined") -> Iterator[str]:

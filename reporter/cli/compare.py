@@ -14,7 +14,7 @@ _SETTINGS |= {"metric", "subsets", "baseline"}
 @click.command()
 @click.argument("arguments", nargs=-1, metavar="RUN RUN [RUN]... [KEY=VALUE]...")
 def compare(arguments: tuple[str, ...]) -> None:
-    """Tell whether one run is better than another and why, or rank many.
+    """Tell which of two runs is better and why, or rank many.
 
     Each RUN is an output folder or an MLflow run id. Of two, the first is the baseline. KEY=VALUE sets
     metric, subsets, gates, accept_doubts, output, report.pictures, mlflow.*, or data.images if the pictures

@@ -41,6 +41,10 @@ class Commands(click.Group):
         try:
             with interrupting_on_signals():
                 return super().invoke(ctx)
+        except click.NoSuchOption as error:
+            if error.ctx and "=" in error.ctx.get_usage():
+                error.message += " Settings are given as KEY=VALUE, without dashes."
+            raise
         except ReporterError as error:
             complain(error)
             ctx.exit(Exit.NOT_LOGGED if isinstance(error, LoggingError) else Exit.BAD_INPUT)

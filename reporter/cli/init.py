@@ -48,7 +48,7 @@ def init(path: Path) -> None:
         matching = _matching_lines(found.dataset, found.matching, workers)
         text = "\n".join([*_data_lines(found), *matching, ""])
     require_text(text.splitlines())
-    file = _write_new(text)
+    file = _file_with(text)
     say(text)
     for run, reason in found.passed_over.items():
         say(f"The newer {_as_yaml(run)} was passed over. {reason}", "yellow")
@@ -81,6 +81,8 @@ def _data_lines(found: "Discovery") -> Iterator[str]:
         yield "  predictions:  # a predictions.json, or a folder written with save_txt=True save_conf=True"
     elif found.dataset.images.root is None:
         yield "  # images: path/to/images  # none were found; overlays need them"
+    if found.dataset and found.dataset.classes and all(map(str.isdecimal, found.dataset.classes)):
+        yield "  # classes: [first, second]  # no names were found, so the classes go by their ids"
 
 
 def _other_runs(runs: list[Path]) -> Iterator[str]:
@@ -135,7 +137,8 @@ def _as_yaml(value: Any) -> str:
     return yaml_scalar(value)
 
 
-def _write_new(text: str) -> Path:
+def _file_with(text: str) -> Path:
+    """A new one, unless an earlier `init` wrote the very same."""
     for number in count(1):
         file = DEFAULT_CONFIG if number == 1 else DEFAULT_CONFIG.with_stem(f"{DEFAULT_CONFIG.stem}-{number}")
         try:
@@ -143,7 +146,9 @@ def _write_new(text: str) -> Path:
             file.write_text(text, encoding="utf-8")
             break
         except FileExistsError:
-            continue
+            with suppress(OSError, UnicodeDecodeError):
+                if file.is_file() and file.read_text(encoding="utf-8") == text:
+                    break
         except OSError as error:
             with suppress(OSError):
                 file.unlink()  # an empty one would be read by the next `reporter run`

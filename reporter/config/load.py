@@ -57,13 +57,16 @@ def load_runs(
         if "names" in content or "nc" in content:
             raise InputError(f"{origin}this describes a data set. Give it as data.ground_truth={path}.")
         tree = anchored(content, path.parent)
+    written = tree
     for override in overrides:
         tree = _merged(tree, anchored(_override_tree(override), Path.cwd()))
     data = tree.get("data")
     predictions = data.get("predictions") if isinstance(data, dict) else None
     if not isinstance(predictions, SeveralRuns):
-        return [_validated(tree, origin)]
-    return [_validated(_merged(tree, {"data": {"predictions": path}}), origin) for path in predictions]
+        return [_validated(tree, written, origin)]
+    return [
+        _validated(_merged(tree, {"data": {"predictions": path}}), written, origin) for path in predictions
+    ]
 
 
 def overridden_data(overrides: Iterable[str]) -> set[str]:
@@ -72,12 +75,23 @@ def overridden_data(overrides: Iterable[str]) -> set[str]:
     return {key for key, value in data.items() if value is not None} if isinstance(data, dict) else set()
 
 
-def _validated(tree: Tree, origin: str) -> Settings:
+def _validated(tree: Tree, written: Tree, origin: str) -> Settings:
+    """`origin` is named for the mistakes that are `written` there, and not for those of an override."""
     require_text(map(without_secrets, _texts(tree)))
     try:
         return Settings.model_validate(tree)
     except ValidationError as error:
-        raise InputError(origin + in_words(error)) from None
+        mistakes, in_file = in_words(error), _mistakes(written)
+        lines = [origin + mistake if mistake in in_file else mistake for mistake in mistakes]
+        raise InputError("\n".join(lines)) from None
+
+
+def _mistakes(tree: Tree) -> list[str]:
+    try:
+        Settings.model_validate(tree)
+    except ValidationError as error:
+        return in_words(error)
+    return []
 
 
 def _texts(tree: Tree) -> Iterator[str]:

@@ -29,7 +29,7 @@ _CURES = {
 }
 
 
-def in_words(error: ValidationError) -> str:
+def in_words(error: ValidationError) -> list[str]:
     """A line for each setting."""
     problems: dict[str, str] = {}
     for problem in error.errors():
@@ -39,7 +39,7 @@ def in_words(error: ValidationError) -> str:
         value = "" if isinstance(given, dict) else f" is '{without_secrets(_as_written(given))}'"
         sentence = cure if cure.endswith("?") else f"{cure}."
         problems.setdefault(key, f"{key}{value}: {sentence}" if key else sentence)
-    return "\n".join(problems.values())
+    return list(problems.values())
 
 
 def _cure(problem: Mapping[str, Any]) -> str:

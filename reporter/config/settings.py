@@ -19,7 +19,7 @@ from pydantic import (
 )
 
 from reporter.doubts import DoubtName
-from reporter.errors import suggest
+from reporter.errors import start_alike, suggest
 
 IOU_PRESETS = {"face": 0.55, "vehicle": 0.5, "dense_small": 0.35, "medical": 0.65}
 
@@ -248,5 +248,9 @@ def setting_keys(section: type[Section] = Settings) -> list[str]:
 
 
 def _nearest_setting(key: str, section: type[Section]) -> str:
-    elsewhere = [known for known in setting_keys() if known.rpartition(".")[2] == key]
+    endings = {known: known.rpartition(".")[2] for known in setting_keys()}
+    elsewhere = [known for known, ending in endings.items() if ending == key]
+    if not elsewhere and section is Settings:
+        elsewhere = [known for known, ending in endings.items() if start_alike(key, ending)]
+        elsewhere = elsewhere if len(elsewhere) == 1 else []
     return f"Did you mean '{elsewhere[0]}'?" if elsewhere else suggest(key, section.model_fields)

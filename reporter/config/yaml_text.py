@@ -6,7 +6,7 @@ from typing import Any, ClassVar
 
 import yaml
 
-from reporter.errors import InputError
+from reporter.errors import InputError, path_cure
 
 MAX_BYTES = 4_000_000
 MAX_DEPTH = 32
@@ -27,7 +27,7 @@ def read_yaml(path: Path, *, unique_keys: bool = False) -> Any:
             raise InputError(f"{path}: a YAML file may hold {MAX_BYTES // 10**6} MB. Is this the right file?")
         return parse_yaml(path.read_bytes(), str(path), unique_keys=unique_keys)
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+        raise InputError(f"{path}: {error.strerror}. {path_cure(path)}") from None
 
 
 def parse_yaml(text: str | bytes, origin: str, *, unique_keys: bool = False) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 
 from reporter.arrays import Bools
-from reporter.errors import InputError
+from reporter.errors import InputError, path_cure
 from reporter.numerals import counted
 from reporter.read import limits
 
@@ -23,7 +23,7 @@ def opening(path: Path | str) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+        raise InputError(f"{path}: {error.strerror}. {path_cure(path)}") from None
 
 
 def check_size(path: Path | str, size: int, limit: int) -> None:
@@ -49,7 +49,7 @@ def read_bytes(path: Path | str, limit: int = limits.DOCUMENT_BYTES) -> bytes:
         finally:
             os.close(descriptor)
     except OSError as error:
-        raise InputError(f"{path}: {error.strerror}. Check the path.") from None
+        raise InputError(f"{path}: {error.strerror}. {path_cure(path)}") from None
     return content.removeprefix(codecs.BOM_UTF8)
 
 

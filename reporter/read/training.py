@@ -10,7 +10,7 @@ from reporter.arrays import NONE, Floats, Ints, ratio
 from reporter.config.settings import DataSettings
 from reporter.config.splits import holds_every_split, shown_name, training_counterpart
 from reporter.data.dataset import Dataset, Images
-from reporter.errors import InputError
+from reporter.errors import InputError, path_cure
 from reporter.pictures.sizes import IMAGE_SUFFIXES
 from reporter.read.annotations import Annotations, ClassList
 from reporter.read.files import is_file, is_folder, list_files
@@ -76,7 +76,7 @@ def _named(path: Path, data: DataSettings, dataset: Dataset, workers: Workers) -
         is_data_set = annotations is not None and holds_every_split(path)
         photos = (None if is_data_set else _photos_in(path, root)) or _photos(annotations, None, root)
     else:
-        raise InputError(f"{path}: data.train names no file or folder. Check the path.")
+        raise InputError(f"{path}: data.train names no file or folder. {path_cure(path)}")
     if not (annotations or photos):
         raise InputError(
             f"{path}: it holds neither photos nor labels. Give data.train the training split's folder, its "

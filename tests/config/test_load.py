@@ -47,6 +47,9 @@ def test_overrides_reach_names_with_dots_and_keep_their_neighbours():
     ("override", "message"),
     [
         ("matching.confidense=0.5", "Did you mean 'confidence'"),
+        ("matching.conf=0.5", "Did you mean 'confidence'"),
+        ("conf=0.5", "Did you mean 'matching.confidence'"),
+        ("iou_threshold=0.5", "Did you mean 'matching.iou'"),
         ("iou=0.5", "Did you mean 'matching.iou'"),
         ("matching.iou=50", "matching.iou is '50': give a number above 0 and up to 1"),
         ("matching.confidence=nan", "from 0 to 1, or best_f1"),
@@ -139,3 +142,11 @@ def test_a_glob_gives_the_runs_in_the_order_of_their_numbers():
         Path(f"epoch{epoch}.json").touch()
     each_run = load_runs(None, ["data.predictions=epoch*.json"])
     assert [run_name(settings) for settings in each_run] == ["epoch1", "epoch2", "epoch10"]
+
+
+def test_the_file_is_blamed_for_its_own_mistakes_alone():
+    path = config_file("workers: 0")
+    with pytest.raises(InputError) as refusal:
+        load_settings(path, ["overlays=some"])
+    starts = [line.partition(" is '")[0] for line in str(refusal.value).splitlines()]
+    assert starts == ["overlays", f"{path}: workers"]

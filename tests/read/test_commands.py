@@ -147,3 +147,42 @@ def test_init_takes_no_label_file_for_a_list_of_names():
     text_files("runs/labels", [("other", yolo_row(0, rows[1][2], 0.9))])
     command("init", ".")
     assert "classes" not in written()["data"]
+
+
+@pytest.mark.parametrize(
+    ("word", "cure"),
+    [
+        ("data.predictions=runs/val2/pred.json", "Did you mean '{}/runs/val-2/pred.json'?"),
+        ("data.predictions=runs/val2/other.txt", "Check the path."),
+        ("data.images=set/image/val", "Did you mean '{}/set/images/val'?"),
+        ("data.images=set/images/train", "{}/set/images/train, which holds none of them"),
+        ("reporter.yml", "Did you mean 'reporter.yaml'?"),
+        (".", "`reporter init .` writes one"),
+        ("--confidence", "KEY=VALUE, without dashes"),
+    ],
+)
+def test_a_slip_on_the_command_line_gets_its_cure(word, cure):
+    yolo_set(OBJECTS), picture("set/images/train/other.jpg")
+    results([(f"im{image}", label, box, 0.9) for image, label, box in OBJECTS], "runs/val-2/pred.json")
+    write("reporter.yaml", "data: {ground_truth: set/data.yaml, predictions: runs/val-2/pred.json}")
+    assert cure.format(Path.cwd()) in command("check", word, status=2)
+
+
+def test_check_names_the_images_without_a_picture():
+    coco([(1, 1, A)], images=2), results([(1, 1, A, 0.9)]), picture("photos/im1.jpg")
+    output = command("check", "data.ground_truth=gt.json", "data.predictions=pred.json", "data.images=photos")
+    assert "No picture exists for 1 of 2 images: 'im2.jpg'" in output
+
+
+def test_init_writes_no_second_file_like_the_first():
+    yolo_set(OBJECTS), run_of("runs/detect/val/labels")
+    assert command("init") == command("init")
+    assert [path.name for path in Path().glob("*.yaml")] == ["reporter.yaml"]
+
+
+def test_init_says_where_the_names_of_numbered_classes_go():
+    data = yolo_set(OBJECTS)
+    run_of("runs/detect/val/labels")
+    assert "# classes:" not in command("init")
+    data.unlink()
+    assert "# classes:" in command("init")

@@ -10,7 +10,7 @@ from typing import Any
 from reporter.arrays import reuse_freed_memory
 from reporter.config.settings import DataSettings, MatchingSettings
 from reporter.config.splits import holds_every_split
-from reporter.errors import InputError
+from reporter.errors import InputError, path_cure
 from reporter.read import read_dataset, with_predictions
 from reporter.read.annotations import Annotations, MisreadError, Role
 from reporter.read.discovery.fit import Fit, fit_of
@@ -82,7 +82,7 @@ def discover(path: Path, workers: Workers) -> Discovery:
 def _survey_around(path: Path) -> Survey:
     """A run's folder holds no labels and a data set's no predictions: the working folder may have them."""
     if not is_file(path) and not is_folder(path):
-        raise InputError(f"{path}: there is no such folder. Check the path.")
+        raise InputError(f"{path}: there is no such folder. {path_cure(path)}")
     path = path.resolve()
     found = survey(path if is_folder(path) else path.parent)
     found.truths = [entry for entry in found.truths if entry[1] == path and is_file(path)] or found.truths

@@ -89,7 +89,7 @@ def join_keeping_labels(
     truth = with_all_sizes(pairing.truth, predicted, paired, data.image_size)
 
     # Whether the numbers were read rightly, and whether any images were left out.
-    _refuse_mixed_units(truth, predicted, paired)
+    _refuse_mixed_units(truth, predicted, paired, data.images)
     truth, predicted = with_layouts_settled(truth, predicted, paired)
     sample = Sample.of(truth, predicted, paired, truth.images.sizes())
     predicted = predicted.doubting(*check_plausible(truth, predicted, pairing, sample))
@@ -139,17 +139,22 @@ def _with_lvis_cap(dataset: Joined) -> Joined:
     return replace(dataset, predictions=kept, warnings=[*dataset.warnings, warning])
 
 
-def _refuse_mixed_units(truth: Annotations, predicted: Annotations, paired: Ints) -> None:
+def _refuse_mixed_units(
+    truth: Annotations, predicted: Annotations, paired: Ints, photos: Path | None
+) -> None:
     unknown = np.isnan(truth.images.sizes()[:, 0])
     if truth.misfit or predicted.misfit or truth.fractional == predicted.fractional or not unknown.any():
         return
     images = np.intersect1d(truth.image, paired[predicted.image])
     if len(images := images[unknown[images]]):
         fractions, pixels = ("labels", "predictions") if truth.fractional else ("predictions", "labels")
+        cure = "Set data.images, or data.image_size."
+        if photos and truth.images.root is None:
+            cure = f"data.images is {photos}, which holds none of them. Is it another split's?"
         raise InputError(
             f"{truth.source}: the {fractions} are fractions of the image and the {pixels} are pixels, but "
             f"the size of {counted(len(images), 'image')} is unknown, as the picture is missing or broken: "
-            f"{examples(truth.images.names[n] for n in images)}. Set data.images, or data.image_size."
+            f"{examples(truth.images.names[n] for n in images)}. {cure}"
         )
 
 

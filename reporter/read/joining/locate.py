@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 
 from reporter.arrays import NONE, Floats, Ints
-from reporter.errors import InputError, examples, require_text
+from reporter.errors import InputError, examples, path_cure, require_text
 from reporter.pictures.sizes import IMAGE_SUFFIXES, upright_size
 from reporter.read.annotations import Annotations, ImageList
 from reporter.read.files import is_file, is_folder, list_files
@@ -24,7 +24,7 @@ def with_pictures(truth: Annotations, given: Path | None, workers: Workers) -> A
     if given is not None and is_file(given):
         return with_video(truth, given)
     if given is not None and not is_folder(given):
-        raise InputError(f"{given}: data.images names no folder or video. Check the path.")
+        raise InputError(f"{given}: data.images names no folder or video. {path_cure(given)}")
     truth = with_picture_names(truth, given)
     return truth if truth.images.root is None else _with_sizes(truth, truth.images.root, workers)
 
