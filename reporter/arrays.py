@@ -55,6 +55,23 @@ def distinct(keys: Ints) -> Ints:
     return ordered.compress(is_run_start(ordered))
 
 
+def without_repeats(*parts: Ints) -> Ints:
+    """The rows of all parts, each where it first occurs."""
+    rows = np.concatenate(parts)
+    return rows[np.sort(np.unique(rows, return_index=True)[1])]
+
+
+def highest_first(rows: Ints, values: NDArray[Any]) -> Ints:
+    """These rows of `values`. Equal ones keep their order."""
+    return rows[np.argsort(-values[rows], kind="stable")]
+
+
+def highest_of_each(groups: Ints, values: Floats) -> Ints:
+    """By group, the first row that has its highest value, from 0 to 1."""
+    order = descending_order(groups, values)
+    return order[is_run_start(groups[order])]
+
+
 def count_up(counts: Ints) -> Ints:
     """0, 1, ... within each run, given the runs' lengths."""
     starts = starts_of(counts)

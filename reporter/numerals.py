@@ -59,6 +59,12 @@ def listed(words: Sequence[str], conjunction: str = "and") -> str:
     return f"{', '.join(words[:-1])} {conjunction} {words[-1]}" if len(words) > 1 else "".join(words)
 
 
+def some_of(words: Sequence[str], most: int = 6, conjunction: str = "and") -> str:
+    """a, b and 7 more."""
+    more = len(words) - most
+    return listed([*words[:most], f"{more:,} more"] if more > 0 else words, conjunction)
+
+
 def _guarded(value: float | None, digits: int, whole: int, unit: str) -> str:
     if value is None or math.isnan(value):
         return UNDEFINED

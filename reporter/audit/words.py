@@ -11,9 +11,8 @@ from reporter.audit.duplicates import AGREEING_IOU
 from reporter.audit.splits import Difference
 from reporter.measure.evaluation import Evaluation
 from reporter.measure.uncertainty import FEWEST_OBJECTS, Uncertainty
-from reporter.numerals import counted, decimal, listed, percent
+from reporter.numerals import counted, decimal, listed, percent, some_of
 
-_MOST_NAMED = 6
 _MEASURE_WORDS = {
     "frequency": "objects per image",
     "density": "objects per image that has any",
@@ -96,8 +95,7 @@ def _score(evaluation: Evaluation) -> str:
 
 
 def _class_names(audit: Audit, labels: Ints) -> str:
-    names = [f"'{audit.evaluation.dataset.classes[label]}'" for label in labels[:_MOST_NAMED]]
-    return listed([*names, f"{len(labels) - len(names):,} more"] if len(labels) > len(names) else names)
+    return some_of([f"'{audit.evaluation.dataset.classes[label]}'" for label in labels])
 
 
 def _leaks(audit: Audit) -> Iterator[Point]:

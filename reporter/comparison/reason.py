@@ -19,7 +19,7 @@ from reporter.explain.loss.edit import Edit
 from reporter.explain.loss.remedies import Remedies
 from reporter.explain.loss.scorer import Scorer
 from reporter.explain.words import errors_in_words
-from reporter.numerals import decimal, listed, percent
+from reporter.numerals import decimal, percent, some_of
 from reporter.workers import Workers
 
 _MOST = 0.5
@@ -187,8 +187,7 @@ class _Search:
         return contributions
 
     def _about_classes(self, labels: Ints) -> str:
-        names = [quoted(self._dataset.classes[label]) for label in labels[:_NAMED_CLASSES].tolist()]
-        words = listed(names + [f"{len(labels) - len(names):,} more"] * (len(labels) > len(names)))
+        words = some_of([quoted(self._dataset.classes[label]) for label in labels.tolist()], _NAMED_CLASSES)
         for run, when in zip(self._runs, ("now", "no longer"), strict=True):
             if not np.isin(run.evaluation.dataset.predictions.label, labels).any():
                 return f"it {when} predicts {words}"

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reporter.arrays import NONE, Floats, Ints, is_run_start, mean_of_defined
+from reporter.arrays import NONE, Floats, Ints, highest_of_each, mean_of_defined
 from reporter.explain.errors import Errors, ErrorType
 from reporter.measure.evaluation import Evaluation
 from reporter.measure.precision import Curves, running_total
@@ -48,8 +48,8 @@ def _fixable(evaluation: Evaluation, errors: Errors) -> Ints:
     """For each object that nothing found, the most confident wrong-class or loose box that aims at it."""
     rows = np.flatnonzero((errors.type == ErrorType.WRONG_CLASS) | (errors.type == ErrorType.LOCALIZATION))
     rows = rows[(evaluation.matching.matched_prediction == NONE)[errors.target[rows]]]
-    rows = rows[np.lexsort((-evaluation.dataset.predictions.confidence[rows], errors.target[rows]))]
-    fixable: Ints = rows[is_run_start(errors.target[rows])]
+    confidence = evaluation.dataset.predictions.confidence[rows]
+    fixable: Ints = rows[highest_of_each(errors.target[rows], confidence)]
     return fixable
 
 

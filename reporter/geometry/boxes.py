@@ -61,6 +61,10 @@ def box_areas(xywh: Floats) -> Floats:
     return xywh[:, 2] * xywh[:, 3]
 
 
+def centres(xywh: Floats) -> Floats:
+    return xywh[:, :2] + xywh[:, 2:] / 2
+
+
 def intersection(first: Floats, second: Floats) -> Floats:
     """The area shared by each pair of xywh rows."""
     x, y, w, h = first.T

@@ -8,7 +8,7 @@ from reporter.comparison.ranking.result import Standing
 from reporter.comparison.verdict import Verdict, what_fell
 from reporter.gates.paths import numbers_at
 from reporter.measure.resamples import FEWEST_IMAGES
-from reporter.numerals import counted, listed
+from reporter.numerals import counted, some_of
 
 _NAMED = 4
 
@@ -74,5 +74,4 @@ def _cautions(standings: Sequence[Standing]) -> Iterator[str]:
 
 
 def _names(standings: Sequence[Standing]) -> str:
-    more = len(standings) - _NAMED
-    return listed([each.name for each in standings[:_NAMED]] + [f"{more} more"] * (more > 0))
+    return some_of([each.name for each in standings], _NAMED)

@@ -13,7 +13,7 @@ from reporter.explain.causes.search import Cause, expected_without, shows_plainl
 from reporter.explain.conditions.condition import Advice, Condition
 from reporter.explain.finding import quoted
 from reporter.explain.frame_order import FrameOrder
-from reporter.numerals import listed, percent
+from reporter.numerals import listed, percent, some_of
 
 _MOST_NAMED, _MOST_IN_A_TITLE = 4, 2
 _LEAST_ODDS, _LEAST_LATER_ODDS, _LEAST_SHARE = 1.4, 1.7, 0.03
@@ -86,7 +86,7 @@ def describe(cause: Cause, frame_order: FrameOrder | None) -> Description:
         evidence["values"] = [condition.names[start - 1] for start in largest_first]
         names = [quoted(value) for value in evidence["values"]]
         phrase, short = (
-            condition.high.format(_some(names, "or", most)) for most in (_MOST_NAMED, _MOST_IN_A_TITLE)
+            condition.high.format(some_of(names, most, "or")) for most in (_MOST_NAMED, _MOST_IN_A_TITLE)
         )
     else:
         is_low, edge, phrase = end_of(condition, candidates, cause.ranges)
@@ -137,7 +137,7 @@ def _side(start: float, stop: float, first: str, last: str) -> str:
 
 def _describe_frames(cause: Cause, order: FrameOrder) -> Description:
     spans = order.merged(cause.ranges)
-    phrase = "numbered " + _some([order.describe(*span) for span in spans], "and")
+    phrase = "numbered " + some_of([order.describe(*span) for span in spans], _MOST_NAMED)
     stretches = [
         {
             "sequence": order.names[order.sequence[start]],
@@ -150,8 +150,3 @@ def _describe_frames(cause: Cause, order: FrameOrder) -> Description:
     advice = Advice(f"Objects in some {noun}", _FRAMES_REMEDY)
     evidence = {"condition": "frames", "stretches": stretches}
     return Description(phrase, noun, advice, evidence, np.zeros(len(cause.inside)), phrase)
-
-
-def _some(words: Sequence[str], conjunction: str, most: int = _MOST_NAMED) -> str:
-    more = len(words) - most
-    return listed([*words[:most], f"{more} more"] if more > 0 else words, conjunction)

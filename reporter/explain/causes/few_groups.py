@@ -31,3 +31,10 @@ def stand_out(errors: Ints, exposure: Ints, groups: Ints) -> bool:
     """Whether these groups have errors at several times the others' rate."""
     held, exposed = errors[groups].sum(), exposure[groups].sum()
     return bool(held * (exposure.sum() - exposed) >= _LEAST_RATIO * (errors.sum() - held) * exposed)
+
+
+def excess_share(errors: Ints, exposure: Ints, worst: Ints) -> float:
+    """The share of these groups' errors that they would not have at the other groups' rate."""
+    held, exposed = errors[worst].sum(), exposure[worst].sum()
+    usual = (errors.sum() - held) / (exposure.sum() - exposed)
+    return float(1 - usual * exposed / held)

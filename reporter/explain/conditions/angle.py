@@ -27,9 +27,8 @@ def conditions(measured: Measurements) -> Iterator[Condition]:
     coherence: Floats
     if isinstance(shapes := dataset.objects.shapes, OrientedBoxes):
         direction, coherence = shapes.directions(), np.ones(len(shapes))
-        is_clear = (shapes.elongations() >= _LEAST_ELONGATION) & ~dataset.images.fractional[
-            dataset.objects.image
-        ]
+        in_pixels = ~dataset.images.fractional[dataset.objects.image]
+        is_clear = (shapes.elongations() >= _LEAST_ELONGATION) & in_pixels
     elif pixels:
         direction, coherence = pixels.objects.direction, pixels.objects.coherence
         is_clear = (coherence >= _LEAST_COHERENCE) & ~is_cut_off(dataset)

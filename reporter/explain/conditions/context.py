@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reporter.arrays import distinct
+from reporter.arrays import distinct, highest_first
 from reporter.explain.conditions.condition import Advice, Condition, literal
 from reporter.explain.conditions.measurements import Measurements
 from reporter.explain.finding import quoted
@@ -21,7 +21,7 @@ def conditions(measured: Measurements) -> Iterator[Condition]:
     labels_held = distinct(objects.label * np.int64(images) + objects.image) // max(images, 1)
     holding = np.bincount(labels_held)
     telling = np.flatnonzero((holding >= _FEWEST_IMAGES) & (holding <= _LARGEST_SHARE * images))
-    for label in telling[np.argsort(-holding[telling], kind="stable")][:_MOST_CLASSES].tolist():
+    for label in highest_first(telling, holding)[:_MOST_CLASSES].tolist():
         name, own = dataset.classes[label], objects.label == label
         holds = np.zeros(images, np.float32)
         holds[objects.image[own]] = 1

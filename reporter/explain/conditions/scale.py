@@ -53,10 +53,9 @@ def conditions(measured: Measurements) -> Iterator[Condition]:
 
 def _remedy_for_small(dataset: Dataset) -> str:
     remedy = "Train and predict at a larger image size, or tile the images."
-    model_side, sides = dataset.model_settings.get("imgsz"), dataset.images.size.max(axis=1)
-    if model_side is None or np.isnan(sides).all():
+    model_side, side = dataset.model_settings.get("imgsz"), _usual_side(dataset)
+    if model_side is None or side is None:
         return remedy
-    side = np.nanmedian(sides)
     stated = f"args.yaml has imgsz {model_side:g}"
     if side > model_side:
         return f"{stated}, which shrinks images of {side:,.0f} px to {percent(model_side / side)}. {remedy}"
@@ -69,8 +68,12 @@ def _small_and_large(measured: Measurements) -> tuple[float, float]:
     """Up to which size an object may be called small, and from which large: in pixels, or for its image."""
     if measured.sizes.relative:
         return _SMALL_SHARE, _LARGE_SHARE
-    sides = measured.dataset.images.size.max(axis=1)
-    if np.isnan(sides).all():
+    if (side := _usual_side(measured.dataset)) is None:
         return _SMALL_PIXELS, _LARGE_PIXELS
-    side = float(np.nanmedian(sides))
     return max(_SMALL_PIXELS, _SMALL_SHARE * side), min(_LARGE_PIXELS, _LARGE_SHARE * side)
+
+
+def _usual_side(dataset: Dataset) -> float | None:
+    """The median image's longer one."""
+    sides = dataset.images.size.max(axis=1)
+    return None if np.isnan(sides).all() else float(np.nanmedian(sides))

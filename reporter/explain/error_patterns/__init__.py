@@ -1,1 +1,1 @@
-"""What the findings about confusion, loose boxes, duplicates and background share."""
+"""Patterns in wrong predictions: swapped classes, offsets, sureness, and false alarms that look alike."""

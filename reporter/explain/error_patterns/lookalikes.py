@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reporter.arrays import Floats, Ints
+from reporter.arrays import Floats, Ints, highest_first
 from reporter.explain.error_patterns.linkage import average_linkage
 from reporter.numerals import listed
 
@@ -39,7 +39,7 @@ def group_lookalikes(rows: Ints, crops: "Appearance", objects: "Appearance") -> 
     group = average_linkage(points[known], _ALIKE)
     sizes, groups = np.bincount(group), []
     large = np.flatnonzero(sizes >= max(_FEWEST_MEMBERS, _LEAST_SHARE * len(known)))
-    for number in large[np.argsort(-sizes[large], kind="stable")]:
+    for number in highest_first(large, sizes):
         own = known[group == number]
         centre = np.median(points[own], axis=0)
         distance = np.linalg.norm(points[own] - centre, axis=1)

@@ -4,7 +4,9 @@ import re
 
 import numpy as np
 
+from reporter.arrays import Floats
 from reporter.data.dataset import Dataset
+from reporter.geometry.boxes import centres
 
 _OPPOSITES = (
     ("left", "right"),
@@ -33,18 +35,19 @@ def mirrored_by_name(first: str, second: str) -> bool:
 
 def mirrored_by_position(dataset: Dataset, first: int, second: int) -> bool:
     """Each keeps to its own side of the image, where the other's mirror image would lie."""
-    centres = []
-    for label in (first, second):
-        rows = np.flatnonzero(dataset.objects.label == label)
-        xywh = dataset.objects.xywh.take(rows, axis=0)
-        centre = (xywh[:, :2] + xywh[:, 2:] / 2) / dataset.images.extents.take(
-            dataset.objects.image[rows], axis=0
-        )
-        centres.append(centre.compress(np.isfinite(centre[:, 0]), axis=0))
-    if min(map(len, centres)) < _FEWEST_OBJECTS:
+    places = [_places(dataset, label) for label in (first, second)]
+    if min(map(len, places)) < _FEWEST_OBJECTS:
         return False
-    right, left = sorted(centres, key=lambda centre: float(np.mean(centre[:, 0] < 0.5)))
+    right, left = sorted(places, key=lambda centre: float(np.mean(centre[:, 0] < 0.5)))
     if min(np.mean(left[:, 0] < 0.5), np.mean(right[:, 0] > 0.5)) < _ON_ITS_SIDE:
         return False
     (left_x, left_y), (right_x, right_y) = np.median(left, axis=0), np.median(right, axis=0)
     return bool(max(abs(left_x + right_x - 1), abs(left_y - right_y)) <= _SYMMETRY)
+
+
+def _places(dataset: Dataset, label: int) -> Floats:
+    """The centres of a class's objects, as shares of their images, where those have a known size."""
+    rows = np.flatnonzero(dataset.objects.label == label)
+    extents = dataset.images.extents.take(dataset.objects.image[rows], axis=0)
+    places = centres(dataset.objects.xywh.take(rows, axis=0)) / extents
+    return places.compress(np.isfinite(places[:, 0]), axis=0)

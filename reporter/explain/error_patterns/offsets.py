@@ -6,14 +6,11 @@ from typing import Literal, Self
 import numpy as np
 
 from reporter.arrays import Floats
+from reporter.geometry.boxes import centres
 
 Unit = Literal["pixels", "size", "position"]
 """What a shift goes by: nothing, the box's size, or its distance from the image's top left corner."""
 _UNITS: tuple[Unit, ...] = ("pixels", "size", "position")
-
-
-def centres(xywh: Floats) -> Floats:
-    return xywh[:, :2] + xywh[:, 2:] / 2
 
 
 def relative_offsets(boxes: Floats, labels: Floats) -> Floats:

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from reporter.arrays import NONE, Bools, Ints, occurrences
+from reporter.arrays import NONE, Bools, Ints, occurrences, without_repeats
 from reporter.explain.errors import Errors, ErrorType
 from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation
@@ -31,12 +31,17 @@ class Swaps:
 
     @property
     def missed_objects(self) -> Ints:
-        objects = self.object[self.missed]
-        return objects[np.sort(np.unique(objects, return_index=True)[1])]
+        return without_repeats(self.object[self.missed])
 
     @property
     def images(self) -> int:
         return len(np.unique(self.image))
+
+    def pairs(self) -> tuple[Ints, Ints, Ints]:
+        """The pairs of classes, whichever way round, as rows; each swap's pair; and each pair's swaps."""
+        both = np.sort([self.true, self.predicted], axis=0).astype(np.int64)
+        keys, pair, count = np.unique(both[0] << 32 | both[1], return_inverse=True, return_counts=True)
+        return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]), pair, count
 
 
 def swaps_of(evaluation: Evaluation, errors: Errors, alarms: Ints) -> Swaps:

@@ -5,11 +5,12 @@ from collections.abc import Iterator
 import numpy as np
 
 from reporter.arrays import Bools, Floats, Ints
-from reporter.explain.finding import Candidate, quoted
+from reporter.explain.finding import Candidate
 from reporter.explain.findings.evidence import Evidence
+from reporter.explain.findings.naming import in_a_sentence, titled
 from reporter.explain.findings.refitting import Tries, mended_by, tries_of
 from reporter.geometry.oriented import SQUARE_BELOW, OrientedBoxes
-from reporter.numerals import listed, percent
+from reporter.numerals import percent
 
 _LEAST_DEGREES = 4
 _ASTRAY_DEGREES = 15
@@ -17,7 +18,7 @@ _MOSTLY = 0.75
 
 
 def find(run: Evidence) -> Iterator[Candidate]:
-    dataset = run.evaluation.dataset
+    dataset = run.dataset
     labels, predicted = dataset.objects.shapes, dataset.predictions.shapes
     if not (isinstance(labels, OrientedBoxes) and isinstance(predicted, OrientedBoxes)):
         return
@@ -42,7 +43,7 @@ def find(run: Evidence) -> Iterator[Candidate]:
         f"Turned right, they would {mended.outcome}."
     )
     evidence = {"boxes": len(rows), "of": len(tries), "median_degrees": median, "missed": len(mended.missed)}
-    title = f"{title}: {', '.join(classes)}" if classes else title
+    title = titled(title, classes)
     yield Candidate(
         "angle_error", classes, title, text, advice, evidence, mended.edit, mended.missed, mended.predictions
     )
@@ -104,7 +105,7 @@ def _pattern(error: Floats, labelled: Floats, drawn: Floats, is_square: Bools) -
 
 def _classes(run: Evidence, tries: Tries, rows: Ints) -> tuple[list[str], str]:
     """The few that have most of the errors and a minority of the boxes, and a sentence on them."""
-    dataset = run.evaluation.dataset
+    dataset = run.dataset
     label = dataset.objects.label[tries.object]
     errors, boxes = (np.bincount(each, minlength=len(dataset.classes)) for each in (label[rows], label))
     worst = np.argsort(-errors, kind="stable")[:3]
@@ -113,4 +114,4 @@ def _classes(run: Evidence, tries: Tries, rows: Ints) -> tuple[list[str], str]:
     if share < _MOSTLY or boxes[worst].sum() / len(label) > share / 1.5:
         return [], ""
     names = [dataset.classes[each] for each in worst]
-    return names, f"{percent(share)} are {listed([*map(quoted, names)])}. "
+    return names, f"{percent(share)} are {in_a_sentence(names)}. "

@@ -4,13 +4,20 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from reporter.arrays import without_repeats
 from reporter.explain.errors import ErrorType
 from reporter.explain.finding import Candidate
+from reporter.explain.findings.affected_classes import affected_by
 from reporter.explain.findings.evidence import Evidence
+
+_ADVICE = (
+    "Check that they are not unlabelled objects, then add images of such background to the training data as "
+    "hard negatives."
+)
 
 
 def find(run: Evidence) -> Iterator[Candidate]:
-    if not (found := run.of_type(ErrorType.BACKGROUND, run.open_predictions)):
+    if not (found := affected_by(run, ErrorType.BACKGROUND)):
         return
     rows, evidence, title = found.rows, found.evidence, found.title("False alarms on background")
     text = f"{found.subject} lie on background, matching no labelled object even loosely.{found.commonest}"
@@ -19,18 +26,6 @@ def find(run: Evidence) -> Iterator[Candidate]:
     if len(alike) >= min(len(rows) / 4, 100):
         text += f" {len(alike):,} of them look alike: {look}."
         evidence = {**evidence, "lookalikes": len(alike), "look": look}
-        rows = np.concatenate([alike, rows[~np.isin(rows, alike)]])
-    advice = (
-        "Check that they are not unlabelled objects, then add images of such background to the training "
-        "data as hard negatives."
-    )
-    yield Candidate(
-        "background",
-        found.classes,
-        title,
-        text,
-        advice,
-        evidence,
-        run.remedies.remove(rows),
-        predictions=rows,
-    )
+        rows = without_repeats(alike, rows)
+    edit = run.remedies.remove(rows)
+    yield Candidate("background", found.classes, title, text, _ADVICE, evidence, edit, predictions=rows)

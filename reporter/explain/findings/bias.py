@@ -1,19 +1,26 @@
 """Boxes are systematically too small, too large or shifted."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 import numpy as np
 
-from reporter.arrays import NONE, Bools, Floats, Ints, descending_order, is_run_start
-from reporter.explain.error_patterns.offsets import Offset, centres, relative_offsets
+from reporter.arrays import (
+    NONE,
+    Bools,
+    Floats,
+    Ints,
+    highest_of_each,
+    without_repeats,
+)
+from reporter.explain.error_patterns.offsets import Offset, relative_offsets
 from reporter.explain.errors import ErrorType
 from reporter.explain.finding import Candidate
 from reporter.explain.findings.evidence import Evidence
 from reporter.explain.findings.naming import commonest_first, in_a_sentence, titled
+from reporter.explain.findings.refitting import evaluated_with
 from reporter.explain.loss.scores import Scores, scores_of
-from reporter.explain.loss.trials import Trial, evaluated_as, halves
-from reporter.geometry.boxes import Boxes
+from reporter.explain.loss.trials import Trial, halves
+from reporter.geometry.boxes import Boxes, centres
 from reporter.numerals import listed, percent
 
 _FEWEST_PAIRS, _MOST_PAIRS, _MOST_CLASSES = 20, 5_000, 30
@@ -24,7 +31,7 @@ _ADVICE = "Look for its cause: labels drawn by another rule than in training, or
 
 
 def find(run: Evidence) -> Iterator[Candidate]:
-    dataset = run.evaluation.dataset
+    dataset = run.dataset
     if type(dataset.predictions.shapes) is not Boxes:
         return
     rows, objects = _pairs(run)
@@ -40,7 +47,7 @@ def find(run: Evidence) -> Iterator[Candidate]:
 
 def _pairs(run: Evidence) -> tuple[Ints, Ints]:
     """For each object, the surest box of its class that overlaps it more than any other object."""
-    evaluation, errors, boxes = run.evaluation, run.errors, run.evaluation.dataset.predictions
+    evaluation, errors, boxes = run.evaluation, run.errors, run.dataset.predictions
     # Where boxes are so far off that few count, the best threshold means nothing.
     counted = evaluation.sweep.pooled().tp + evaluation.sweep.pooled().fp
     enough = np.count_nonzero(counted >= evaluation.outcomes.overall.objects / 2) - 1
@@ -50,8 +57,7 @@ def _pairs(run: Evidence) -> tuple[Ints, Ints]:
     is_loose = errors.type[rows] == ErrorType.LOCALIZATION
     objects = np.where(is_loose, errors.target[rows], evaluation.matching.matched_object[rows])
     rows, objects = rows[objects != NONE], objects[objects != NONE]
-    order = descending_order(objects, boxes.confidence[rows])
-    first = order[is_run_start(objects[order])]
+    first = highest_of_each(objects, boxes.confidence[rows])
     return rows[first], objects[first]
 
 
@@ -81,7 +87,7 @@ def _biased_classes(boxes: Floats, labels: Floats, label: Ints, classes: int) ->
 
 
 def _candidate(run: Evidence, classes: Bools, rows: Ints, objects: Ints) -> Candidate:
-    dataset = run.evaluation.dataset
+    dataset = run.dataset
     predictions, half = dataset.predictions, halves(dataset)[dataset.predictions.image]
     boxes, labels, xywh = predictions.xywh[rows], dataset.objects.xywh[objects], predictions.xywh.copy()
     for side in (False, True):
@@ -103,38 +109,20 @@ def _candidate(run: Evidence, classes: Bools, rows: Ints, objects: Ints) -> Cand
     trial = Trial(_correction(offset, shown, in_pixels), after.over(run.scorer.base))
     evidence = {"scale": offset.scale.tolist(), "shift": shift.tolist(), "boxes": len(rows), **trial.evidence}
     order = np.argsort(np.abs(offsets - typical).sum(axis=1), kind="stable")
-    missed, rows = _united(objects[order][run.missed[objects[order]]], regained), _united(rows[order], mended)
+    rows, objects = without_repeats(rows[order], mended), objects[order]
+    missed = without_repeats(objects[run.missed[objects]], regained)
     title = titled(f"Boxes are {_fault(typical * shown)}", names)
-    return Candidate(
-        "bias",
-        names,
-        title,
-        text,
-        trial.advice + _ADVICE,
-        evidence,
-        after,
-        missed,
-        rows,
-    )
+    return Candidate("bias", names, title, text, trial.advice + _ADVICE, evidence, after, missed, rows)
 
 
 def _corrected(run: Evidence, xywh: Floats) -> tuple[Scores, Ints, Ints]:
     """With these boxes: the scores, and the misses and false alarms that are then matched."""
-    dataset = run.evaluation.dataset
-    corrected = replace(dataset, predictions=replace(dataset.predictions, shapes=Boxes(xywh)))
-    after = evaluated_as(run.evaluation, corrected)
+    after = evaluated_with(run, xywh)
     finder = after.matching.matched_prediction
     regained = np.flatnonzero(run.missed & (finder != NONE))
-    regained = regained[dataset.predictions.confidence[finder[regained]] >= run.evaluation.threshold]
-    return (
-        scores_of(after),
-        regained,
-        np.flatnonzero(run.false_alarm & (after.matching.matched_object != NONE)),
-    )
-
-
-def _united(first: Ints, others: Ints) -> Ints:
-    return np.append(first, np.setdiff1d(others, first))
+    regained = regained[run.dataset.predictions.confidence[finder[regained]] >= run.evaluation.threshold]
+    mended = np.flatnonzero(run.false_alarm & (after.matching.matched_object != NONE))
+    return scores_of(after), regained, mended
 
 
 def _facts(scale: Floats, shift: Floats, shown: Bools, in_pixels: bool) -> list[str]:

@@ -48,7 +48,7 @@ def _owners(missed: Bools, causes: Sequence[tuple[Cause, Rates]]) -> Ints:
 
 def _candidate(run: Evidence, search: Search, cause: Cause, rates: Rates, own: Ints) -> Candidate:
     what, missed = describe(cause, run.frame_order), search.outcome.errors > 0
-    classes = [] if cause.label == NONE else [run.evaluation.dataset.classes[cause.label]]
+    classes = [] if cause.label == NONE else [run.dataset.classes[cause.label]]
     subject = f"Objects of class {quoted(classes[0])}" if classes else "Objects"
     subject += f" in {what.within}" if what.within else ""
     text = (
@@ -61,7 +61,7 @@ def _candidate(run: Evidence, search: Search, cause: Cause, rates: Rates, own: I
         text += f" It worsens by degrees, to {percent(core_rate)} for those {core}."
     objects = search.rows[own[np.argsort(-what.extremity[own], kind="stable")]]
     reasons = np.bincount(run.errors.reason[objects], minlength=len(MissReason))
-    images = np.bincount(search.image[cause.inside], minlength=len(run.evaluation.dataset.images)) > 0
+    images = np.bincount(search.image[cause.inside], minlength=len(run.dataset.images)) > 0
     evidence = {
         **what.evidence,
         "errors": "misses",
@@ -75,7 +75,7 @@ def _candidate(run: Evidence, search: Search, cause: Cause, rates: Rates, own: I
         "z": round(cause.z, 2),
     }
     title = f"{what.advice.objects} are missed" + (f": {classes[0]}" if classes else "")
-    advice = what.advice.remedy + run.evaluation.dataset.objects.shapes.worded(_commonest_reason(reasons))
+    advice = what.advice.remedy + run.dataset.objects.shapes.worded(_commonest_reason(reasons))
     edit = run.remedies.find(objects, rates.cost / len(objects))
     found = Candidate(cause.candidates.kind, classes, title, text, advice, evidence, edit, objects)
     return _with_false_alarms(run, found, edit, images) if what.within and not classes else found

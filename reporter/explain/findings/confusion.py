@@ -6,14 +6,14 @@ from typing import Any
 import numpy as np
 
 from reporter.arrays import Bools, Ints
-from reporter.explain.error_patterns.affected_classes import surely_above
 from reporter.explain.error_patterns.mirror_pairs import mirrored_by_name, mirrored_by_position
 from reporter.explain.error_patterns.swaps import Swaps
 from reporter.explain.finding import Candidate, quoted
+from reporter.explain.findings.affected_classes import are_too_many
 from reporter.explain.findings.evidence import Evidence
-from reporter.explain.findings.naming import commonest_first, in_a_sentence, some_of, titled
+from reporter.explain.findings.naming import commonest_first, in_a_sentence, titled
 from reporter.explain.loss.trials import try_merging, try_nms
-from reporter.numerals import counted, percent
+from reporter.numerals import counted, percent, some_of
 
 _LINKED = 0.02  # two classes' swaps, over the geometric mean of their objects
 _DOMINANT = 0.7  # of a group's swaps: beside such a pair, the other classes are bystanders
@@ -43,15 +43,8 @@ def find(run: Evidence) -> Iterator[Candidate]:
         yield _group(run, swaps[left])
 
 
-def _pairs(swaps: Swaps) -> tuple[Ints, Ints, Ints]:
-    """The pairs of classes, whichever way round, as rows; each swap's pair; and each pair's swaps."""
-    both = np.sort([swaps.true, swaps.predicted], axis=0).astype(np.int64)
-    keys, pair, count = np.unique(both[0] << 32 | both[1], return_inverse=True, return_counts=True)
-    return np.column_stack([keys >> 32, keys & 0xFFFFFFFF]), pair, count
-
-
 def _are_mirrored(run: Evidence, swaps: Swaps) -> Bools:
-    dataset, (pairs, pair, count) = run.evaluation.dataset, _pairs(swaps)
+    dataset, (pairs, pair, count) = run.dataset, swaps.pairs()
     mirrored = np.array([mirrored_by_name(*run.names(each)) for each in pairs], bool)
     for n in np.argsort(-count, kind="stable")[:_MOST_PAIRS_PLACED]:
         mirrored[n] = mirrored[n] or mirrored_by_position(dataset, *pairs[n])
@@ -60,7 +53,7 @@ def _are_mirrored(run: Evidence, swaps: Swaps) -> Bools:
 
 def _groups(run: Evidence, swaps: Swaps) -> Ints:
     """Per class, the first of those that it is linked to by frequent swaps, directly or through others."""
-    objects, (pairs, _, count) = run.evaluation.outcomes.by_class.objects, _pairs(swaps)
+    objects, (pairs, _, count) = run.evaluation.outcomes.by_class.objects, swaps.pairs()
     links = pairs[count >= _LINKED * np.sqrt(objects[pairs].clip(1).prod(axis=1))]
     group = np.arange(len(objects))
     while (group[links[:, 0]] != group[links[:, 1]]).any():
@@ -70,7 +63,7 @@ def _groups(run: Evidence, swaps: Swaps) -> Ints:
 
 
 def _dominant_pair_or_all(swaps: Swaps, group: Bools) -> Bools:
-    pair = _pairs(swaps)[1]
+    pair = swaps.pairs()[1]
     commonest: Bools = pair == np.bincount(pair[group]).argmax()
     return commonest if commonest.sum() >= _DOMINANT * group.sum() else group
 
@@ -85,8 +78,7 @@ def _objects(run: Evidence, swaps: Swaps) -> int:
 
 def _stand_out(run: Evidence, swaps: Swaps) -> bool:
     count, objects, pieces = (np.array([each]) for each in (len(swaps), _objects(run, swaps), swaps.images))
-    is_frequent = surely_above(count, objects, pieces, _GROUP_FLOOR) & run.costly(count)
-    return bool(is_frequent[0]) or _are_many(run, swaps)
+    return bool(are_too_many(run, count, objects, pieces, _GROUP_FLOOR)[0]) or _are_many(run, swaps)
 
 
 def _are_many(run: Evidence, swaps: Swaps) -> bool:
@@ -96,12 +88,12 @@ def _are_many(run: Evidence, swaps: Swaps) -> bool:
 
 
 def _mirror_pairs(run: Evidence, swaps: Swaps) -> Candidate:
-    pairs, _, count = _pairs(swaps)
+    pairs, _, count = swaps.pairs()
     order = np.argsort(-count, kind="stable")
     parts = [f"{' with '.join(map(quoted, run.names(pairs[n])))} ({count[n]:,})" for n in order]
     names = list(dict.fromkeys(run.names(pairs[order].ravel())))
     text = f"Classes that are each other's mirror image are swapped {len(swaps):,} times: {some_of(parts)}."
-    flips = run.evaluation.dataset.model_settings.get("fliplr")
+    flips = run.dataset.model_settings.get("fliplr")
     advice = "A horizontal flip turns one into the other and keeps its label. "
     if flips == 0:
         advice += "args.yaml has fliplr 0, so look for flipped copies in the training data."
@@ -114,7 +106,7 @@ def _mirror_pairs(run: Evidence, swaps: Swaps) -> Candidate:
 
 
 def _group(run: Evidence, swaps: Swaps) -> Candidate:
-    dataset, totals = run.evaluation.dataset, run.evaluation.outcomes.by_class.objects
+    dataset, totals = run.dataset, run.evaluation.outcomes.by_class.objects
     width = np.int64(len(dataset.classes))
     directions = np.column_stack(np.divmod(commonest_first(swaps.true * width + swaps.predicted), width))
 

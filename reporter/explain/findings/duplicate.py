@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from reporter.explain.errors import ErrorType
 from reporter.explain.finding import Candidate
+from reporter.explain.findings.affected_classes import affected_by
 from reporter.explain.findings.evidence import Evidence
 from reporter.explain.loss.trials import try_nms
 
@@ -11,11 +12,10 @@ _OTHERWISE = "Suppressing overlapping predictions was tried, and loses as much a
 
 
 def find(run: Evidence) -> Iterator[Candidate]:
-    if not (found := run.of_type(ErrorType.DUPLICATE, run.open_predictions)):
+    if not (found := affected_by(run, ErrorType.DUPLICATE)):
         return
     rows, title, trial = found.rows, found.title(f"Duplicate {run.shapes}"), try_nms(run.evaluation)
     text = f"{found.subject} repeat a {run.shape} on an object that was already found.{found.commonest}"
     advice, evidence = trial.advice.strip() or _OTHERWISE, found.evidence | trial.evidence
-    yield Candidate(
-        "duplicate", found.classes, title, text, advice, evidence, run.remedies.remove(rows), predictions=rows
-    )
+    edit = run.remedies.remove(rows)
+    yield Candidate("duplicate", found.classes, title, text, advice, evidence, edit, predictions=rows)

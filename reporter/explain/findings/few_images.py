@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reporter.explain.causes.few_groups import few_with_most_errors, stand_out
+from reporter.explain.causes.few_groups import excess_share, few_with_most_errors, stand_out
 from reporter.explain.finding import Candidate, quoted
 from reporter.explain.findings.evidence import Evidence
-from reporter.numerals import counted, listed, percent
+from reporter.numerals import counted, percent, some_of
 
 _LARGEST_SHARE, _MOST_NAMED = 0.08, 3
 _LEAST_SHARE = 0.3  # of all errors, also those that other findings have taken
@@ -18,9 +18,8 @@ _ADVICE = (
 
 
 def find(run: Evidence) -> Iterator[Candidate]:
-    dataset, by_image = run.evaluation.dataset, run.evaluation.outcomes.by_image
-    missed = np.flatnonzero(run.missed & run.open_objects)
-    wrong = run.alarms.by_confidence(run.open_predictions[run.alarms.rows])
+    dataset, by_image = run.dataset, run.evaluation.outcomes.by_image
+    missed, wrong = run.open_misses(), run.open_alarms()
     miss_image, alarm_image = dataset.objects.image[missed], dataset.predictions.image[wrong]
     errors = np.bincount(np.concatenate([miss_image, alarm_image]), minlength=len(dataset.images))
     exposure = np.maximum(by_image.objects, 1)
@@ -30,15 +29,13 @@ def find(run: Evidence) -> Iterator[Candidate]:
     # Many clean images without objects would make any busy image look bad.
     if share < _LEAST_SHARE or not stand_out(errors, by_image.objects, worst):
         return
-    shown = [quoted(name.rpartition("/")[2]) for name in names[:_MOST_NAMED]]
-    shown += [f"{len(names) - _MOST_NAMED} more"] * (len(names) > _MOST_NAMED)
+    shown = some_of([quoted(name.rpartition("/")[2]) for name in names], _MOST_NAMED)
     subject = f"{counted(len(worst), 'image')} {'holds' if len(worst) == 1 else 'hold'}"
     text = (
         f"Of {len(dataset.images):,}, {subject} {percent(share)} of the errors and "
-        f"{percent(by_image.objects[worst].sum() / by_image.objects.sum())} of the objects: {listed(shown)}."
+        f"{percent(by_image.objects[worst].sum() / by_image.objects.sum())} of the objects: {shown}."
     )
-    usual = (errors.sum() - held) / (exposure.sum() - exposure[worst].sum())
-    excess = 1 - usual * exposure[worst].sum() / held
+    excess = excess_share(errors, exposure, worst)
     missed, wrong = missed[np.isin(miss_image, worst)], wrong[np.isin(alarm_image, worst)]
     edit = run.remedies.find(missed, excess) + run.remedies.remove(wrong, excess)
     evidence = {"condition": "images", "values": names, "images": len(worst), "share_of_errors": float(share)}

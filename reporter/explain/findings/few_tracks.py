@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reporter.explain.causes.few_groups import few_with_most_errors
+from reporter.explain.causes.few_groups import excess_share, few_with_most_errors
 from reporter.explain.finding import Candidate, quoted
 from reporter.explain.findings.evidence import Evidence
 from reporter.explain.timeline import Track, labelled_tracks
@@ -46,11 +46,9 @@ def find(run: Evidence) -> Iterator[Candidate]:
         {"sequence": each.sequence, "id": each.id, "frames": len(each.objects), "found": each.found}
         for each in chosen
     ]
-    usual = (errors.sum() - len(objects)) / (frames.sum() - frames[worst].sum())
-    edit = run.remedies.find(objects, 1 - usual * frames[worst].sum() / len(objects))
+    edit = run.remedies.find(objects, excess_share(errors, frames, worst))
     # The tracks take turns, so that the first examples show each.
     turn = np.concatenate([np.abs(np.arange(errors[n]) - errors[n] // 2) for n in worst])
     objects = objects[np.argsort(turn, kind="stable")]
-    yield Candidate(
-        "temporal", [], title, text, _ADVICE, {"condition": "tracks", "tracks": listing}, edit, objects
-    )
+    evidence = {"condition": "tracks", "tracks": listing}
+    yield Candidate("temporal", [], title, text, _ADVICE, evidence, edit, objects)

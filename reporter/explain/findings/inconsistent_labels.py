@@ -4,13 +4,13 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reporter.arrays import NONE
+from reporter.arrays import NONE, highest_first
 from reporter.explain.errors import ErrorType
 from reporter.explain.finding import Candidate, quoted
 from reporter.explain.findings.evidence import Evidence
-from reporter.explain.findings.localization import LOOSE_IOU, median_iou, tightened_hits
-from reporter.explain.findings.naming import some_of, titled
-from reporter.numerals import decimal
+from reporter.explain.findings.localization import LOOSE_IOU, tightened_hits
+from reporter.explain.findings.naming import titled
+from reporter.numerals import decimal, some_of
 
 _FEWEST_TWINS, _MARGIN = 6, 0.08
 _ADVICE = "Agree on one rule for where these labels end, and redraw them. No model can fit them closely."
@@ -19,18 +19,16 @@ _ADVICE = "Agree on one rule for where these labels end, and redraw them. No mod
 def find(run: Evidence) -> Iterator[Candidate]:
     if run.duplicates is None:
         return
-    evaluation, twins, fit = run.evaluation, run.duplicates.agreement, median_iou(run.evaluation)
+    evaluation, twins, fit = run.evaluation, run.duplicates.agreement, run.median_iou
     agreement = np.full(len(fit), np.nan)
-    for label in np.flatnonzero(
-        (fit < LOOSE_IOU) & (np.bincount(twins.label, minlength=len(fit)) >= _FEWEST_TWINS)
-    ):
+    has_twins = np.bincount(twins.label, minlength=len(fit)) >= _FEWEST_TWINS
+    for label in np.flatnonzero(has_twins & (fit < LOOSE_IOU)):
         agreement[label] = np.median(twins.iou[twins.label == label])
     # Labels that hardly overlap at all are of things that moved between two frames.
     affected = (agreement < fit + _MARGIN) & (agreement > fit / 2)
     if not affected.any():
         return
-    labels = np.flatnonzero(affected)
-    labels = labels[np.argsort(-evaluation.outcomes.by_class.objects[labels], kind="stable")]
+    labels = highest_first(np.flatnonzero(affected), evaluation.outcomes.by_class.objects)
     names = run.names(labels)
     parts = [
         f"{decimal(agreement[n], 2)} for {quoted(name)} (the model reaches {decimal(fit[n], 2)})"
@@ -40,9 +38,8 @@ def find(run: Evidence) -> Iterator[Candidate]:
         "On near-identical images, the labels agree with each other only at a median IoU of "
         f"{some_of(parts)}."
     )
-    alarms = run.alarms
-    beside = np.isin(run.errors.type[alarms.rows], (ErrorType.LOCALIZATION, ErrorType.DUPLICATE))
-    rows = alarms.by_confidence(beside & affected[alarms.boxes.label])
+    beside = run.are_of_type(ErrorType.LOCALIZATION, ErrorType.DUPLICATE)
+    rows = run.alarms.by_confidence(beside & affected[run.alarms.boxes.label])
     # Labels that vary teach a model to be unsure, so the objects found below the threshold count too.
     missed, is_matched = run.loosely_boxed(rows), evaluation.matching.matched_prediction != NONE
     unsure = np.setdiff1d(

@@ -63,7 +63,7 @@ def inexact(run: Evidence) -> Iterator[Candidate]:
 
 
 def _find(run: Evidence, errors: Sequence[JointError]) -> Iterator[Candidate]:
-    dataset = run.evaluation.dataset
+    dataset = run.dataset
     labels, predicted = dataset.objects.shapes, dataset.predictions.shapes
     if not (isinstance(labels, Poses) and isinstance(predicted, Poses) and len(tries := tries_of(run))):
         return

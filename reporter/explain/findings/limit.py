@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reporter.arrays import Bools, Ints
+from reporter.arrays import Bools, Ints, highest_first
 from reporter.explain.errors import ErrorType
 from reporter.explain.finding import Candidate
 from reporter.explain.findings.evidence import Evidence
@@ -14,7 +14,7 @@ from reporter.numerals import counted, percent
 
 _USUAL_CAPS = (100, 300, 1000)
 _FEWEST_IMAGES, _FEWEST_OBJECTS, _LEAST_GAP = 3, 8, 0.1
-_BEYOND, _MOSTLY = 1.1, 0.6
+_BEYOND, _MOSTLY, _CHANCE = 1.1, 0.6, 1e-3
 
 
 def find(run: Evidence) -> Iterator[Candidate]:
@@ -24,7 +24,7 @@ def find(run: Evidence) -> Iterator[Candidate]:
 
 
 def _boxes_per_image(run: Evidence) -> Iterator[Candidate]:
-    dataset, counts = run.evaluation.dataset, run.evaluation.outcomes.by_image
+    dataset, counts = run.dataset, run.evaluation.outcomes.by_image
     boxes = np.diff(dataset.predictions.image_starts(len(dataset.images)))
     cap, stated = int(boxes.max()), dataset.model_settings.get("max_det")
     at_cap = boxes == cap
@@ -36,11 +36,12 @@ def _boxes_per_image(run: Evidence) -> Iterator[Candidate]:
     missed, edit, recall, others = _found_as_others(run, full[dataset.objects.image])
     if recall > others - _LEAST_GAP:
         return
+    ceiling = counted(cap, run.shape, run.shapes)
+    elsewhere = "" if full[counts.objects > 0].all() else f", against {percent(others)} elsewhere"
     text = (
-        f"No image has more than {counted(cap, run.shape, run.shapes)}, and {counted(full.sum(), 'image')} "
-        f"with {counts.objects[full].sum():,} objects ran into that ceiling. "
-        f"Recall is {percent(recall)} there"
-        + (f", against {percent(others)} elsewhere." if not full[counts.objects > 0].all() else ".")
+        f"No image has more than {ceiling}, and {counted(full.sum(), 'image')} with "
+        f"{counts.objects[full].sum():,} objects ran into that ceiling. Recall is {percent(recall)} there"
+        f"{elsewhere}."
     )
     setting = (
         f"args.yaml has max_det {cap}. Raise it"
@@ -51,20 +52,12 @@ def _boxes_per_image(run: Evidence) -> Iterator[Candidate]:
         f"{setting} well above {counts.objects.max():,}, the most objects in one image, and predict again."
     )
     evidence = {"limit": "boxes_per_image", "ceiling": cap, "images": int(full.sum()), "recall": recall}
-    yield Candidate(
-        "limit",
-        [],
-        f"The output stops at {counted(cap, run.shape, run.shapes)} an image",
-        text,
-        advice,
-        evidence,
-        edit,
-        missed,
-    )
+    title = f"The output stops at {ceiling} an image"
+    yield Candidate("limit", [], title, text, advice, evidence, edit, missed)
 
 
 def _size(run: Evidence) -> Iterator[Candidate]:
-    dataset, status = run.evaluation.dataset, run.evaluation.outcomes.predictions
+    dataset, status = run.dataset, run.evaluation.outcomes.predictions
     if dataset.images.fractional.any():
         return
     objects, drawn = dataset.objects, dataset.predictions.xywh[np.flatnonzero(status != Status.BELOW), 2:].T
@@ -77,10 +70,11 @@ def _size(run: Evidence) -> Iterator[Candidate]:
     beyond = {words: is_open & (size > _BEYOND * ceiling) for words, (ceiling, size) in measures.items()}
     words = max(beyond, key=lambda words: beyond[words].sum())
     (ceiling, size), large = measures[words], beyond[words]
-    if large.sum() < _FEWEST_OBJECTS or len(np.unique(objects.image[large])) < _FEWEST_IMAGES:
+    images = len(np.unique(objects.image[large]))
+    if large.sum() < _FEWEST_OBJECTS or images < _FEWEST_IMAGES:
         return
     missed, edit, recall, others = _found_as_others(run, large)
-    if recall > _MOSTLY * others or (1 - others) ** len(np.unique(objects.image[large])) > 1e-3:
+    if recall > _MOSTLY * others or (1 - others) ** images > _CHANCE:
         return
     text = (
         f"No counted {run.shape} is over {ceiling:.0f} px {words}, though "
@@ -89,25 +83,16 @@ def _size(run: Evidence) -> Iterator[Candidate]:
     )
     advice = "Look for a size filter, tiles, or anchors that are too small; else train on larger objects."
     evidence = {"limit": "size", "ceiling": float(ceiling), "objects": int(large.sum()), "recall": recall}
-    loose = run.alarms.by_confidence(run.errors.type[run.alarms.rows] == ErrorType.LOCALIZATION)
-    loose, missed = loose[large[run.errors.target[loose]]], missed[np.argsort(-size[missed], kind="stable")]
+    loose = run.alarms.by_confidence(run.are_of_type(ErrorType.LOCALIZATION))
+    loose = loose[large[run.errors.target[loose]]]
     edit += run.remedies.remove(loose)
-    yield Candidate(
-        "limit",
-        [],
-        f"{run.shapes.capitalize()} stop at {ceiling:.0f} px",
-        text,
-        advice,
-        evidence,
-        edit,
-        missed,
-        loose,
-    )
+    title = f"{run.shapes.capitalize()} stop at {ceiling:.0f} px"
+    yield Candidate("limit", [], title, text, advice, evidence, edit, highest_first(missed, size), loose)
 
 
 def _found_as_others(run: Evidence, inside: Bools) -> tuple[Ints, Edit, float, float]:
     """The misses inside, an edit that brings their recall up to the others', and both recalls."""
-    is_open = run.evaluation.dataset.objects.counted & run.open_objects
+    is_open = run.dataset.objects.counted & run.open_objects
     inside, outside = inside & is_open, ~inside & is_open
     missed = np.flatnonzero(inside & run.missed)
     recall = 1 - len(missed) / max(int(inside.sum()), 1)

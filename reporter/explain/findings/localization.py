@@ -4,15 +4,15 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints, descending_order, starts_of
+from reporter.arrays import Bools, Ints
 from reporter.explain.errors import ErrorType
 from reporter.explain.finding import Candidate
+from reporter.explain.findings.affected_classes import affected_by
 from reporter.explain.findings.evidence import Evidence
 from reporter.explain.findings.naming import commonest_first, in_a_sentence, titled
 from reporter.explain.loss.edit import Edit
 from reporter.explain.loss.trials import try_nms
 from reporter.measure.counts import Status
-from reporter.measure.evaluation import Evaluation
 from reporter.numerals import counted, decimal, percent
 
 LOOSE_IOU, _TIGHT_IOU = 0.75, 0.8
@@ -22,29 +22,22 @@ _ADVICE = "Check that the labels are tight and drawn by one rule; then train at 
 
 
 def find(run: Evidence) -> Iterator[Candidate]:
-    evaluation, errors, boxes = run.evaluation, run.errors, run.evaluation.dataset.predictions
+    evaluation, errors, boxes = run.evaluation, run.errors, run.dataset.predictions
     measure, hits = evaluation.dataset.objects.shapes.similarity_name, evaluation.outcomes.by_class.tp
     is_open_hit = (evaluation.outcomes.predictions == Status.TP) & run.open_predictions
     open_hits = np.bincount(boxes.label[is_open_hit], minlength=len(hits))
-    loose = (median_iou(evaluation) < LOOSE_IOU) & (2 * open_hits > hits)
+    loose = (run.median_iou < LOOSE_IOU) & (2 * open_hits > hits)
     loose &= (hits >= _FEWEST_HITS) | (hits[loose].sum() >= max(_FEWEST_HITS, hits.sum() / 2))
-    found = run.of_type(ErrorType.LOCALIZATION, run.open_predictions)
-    if found:
+    words = f"Loose {run.shapes}"
+    if found := affected_by(run, ErrorType.LOCALIZATION):
         # Among many loose boxes, one class's slightly looser hits are another matter.
         loose &= hits[loose].sum() >= hits[np.unique(boxes.label[found.rows])].sum() / 2
-        rows, names, title, evidence = (
-            found.rows,
-            found.classes,
-            found.title(f"Loose {run.shapes}"),
-            found.evidence,
-        )
+        rows, names, title, evidence = found.rows, found.classes, found.title(words), found.evidence
     elif loose.any():
-        is_loose = errors.type[run.alarms.rows] == ErrorType.LOCALIZATION
-        rows = run.alarms.by_confidence(
-            is_loose & loose[run.alarms.boxes.label] & run.open_predictions[run.alarms.rows]
-        )
+        rows = run.open_alarms()
+        rows = rows[(errors.type[rows] == ErrorType.LOCALIZATION) & loose[boxes.label[rows]]]
         names = run.names(commonest_first(boxes.label[is_open_hit & loose[boxes.label]]))
-        title, evidence = titled(f"Loose {run.shapes}", names), {"false_alarms": len(rows)}
+        title, evidence = titled(words, names), {"false_alarms": len(rows)}
     else:
         return
     missed, (edit, barely) = run.loosely_boxed(rows), tightened_hits(run, loose, rows)
@@ -54,8 +47,7 @@ def find(run: Evidence) -> Iterator[Candidate]:
         extra = evidence["on_found_objects"] = float(np.mean(~run.missed[errors.target[rows]]))
         sentences.append(
             f"{found.subject} fit their object too poorly to count (median {measure} "
-            f"{decimal(overlap, 2)}), "
-            f"and leave {counted(len(missed), 'object')} missed.{found.commonest}"
+            f"{decimal(overlap, 2)}), and leave {counted(len(missed), 'object')} missed.{found.commonest}"
         )
         if extra > 0.5:
             trial = try_nms(evaluation)
@@ -70,25 +62,8 @@ def find(run: Evidence) -> Iterator[Candidate]:
             f"The correct {run.shapes} of {classes} fit loosely, at a median {measure} of {decimal(fit, 2)}."
         )
         evidence["median_correct_iou"] = fit
-    yield Candidate(
-        "localization",
-        names,
-        title,
-        " ".join(sentences),
-        advice,
-        evidence,
-        edit,
-        missed,
-        np.append(rows, barely),
-    )
-
-
-def median_iou(evaluation: Evaluation) -> Floats:
-    """Per class, of its hits."""
-    rows, count = np.flatnonzero(evaluation.outcomes.objects == Status.TP), evaluation.outcomes.by_class.tp
-    iou = evaluation.matching.matched_iou[rows]
-    ordered = np.append(iou[descending_order(evaluation.dataset.objects.label[rows], iou)], np.nan)
-    return np.where(count > 0, ordered[starts_of(count)[:-1] + count // 2], np.nan)
+    text, rows = " ".join(sentences), np.append(rows, barely)
+    yield Candidate("localization", names, title, text, advice, evidence, edit, missed, rows)
 
 
 def tightened_hits(run: Evidence, classes: Bools, wrong: Ints) -> tuple[Edit, Ints]:
@@ -98,6 +73,6 @@ def tightened_hits(run: Evidence, classes: Bools, wrong: Ints) -> tuple[Edit, In
         (evaluation.outcomes.objects == Status.TP) & classes[evaluation.dataset.objects.label]
     )
     objects = objects[np.argsort(matching.matched_iou[objects], kind="stable")]
-    hits, like = matching.matched_prediction[objects], median_iou(evaluation) >= _TIGHT_IOU
+    hits, like = matching.matched_prediction[objects], run.median_iou >= _TIGHT_IOU
     targets = np.append(run.errors.target[wrong], objects)
     return run.remedies.tighten(np.append(wrong, hits), targets, like if len(hits) else None), hits

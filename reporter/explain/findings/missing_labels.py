@@ -9,8 +9,8 @@ from reporter.arrays import Bools, Ints, occurrences
 from reporter.explain.error_patterns.sureness import are_sure
 from reporter.explain.finding import Candidate, quoted
 from reporter.explain.findings.evidence import Evidence
-from reporter.explain.findings.naming import commonest_first, in_a_sentence, some_of, titled
-from reporter.numerals import counted, percent
+from reporter.explain.findings.naming import commonest_first, in_a_sentence, titled
+from reporter.numerals import counted, percent, some_of
 
 # Of unlabelled objects' boxes 75% would be sure, and of a model's own false alarms next to none.
 _SUSPICIOUS, _TELLING = 0.25, 0.5
@@ -25,15 +25,13 @@ _REVIEW = "Look at the pictures, and add the labels (review/suspect_labels.csv) 
 def find(run: Evidence) -> Iterator[Candidate]:
     if run.evaluation.outcomes.overall.recall < _LEAST_RECALL:
         return
-    strays, boxes = run.strays[run.open_predictions[run.strays]], run.evaluation.dataset.predictions
+    strays, boxes = run.strays[run.open_predictions[run.strays]], run.dataset.predictions
     has_labels = run.evaluation.outcomes.by_class.objects > 0
     peculiar = [group.predictions for group in run.lookalikes if group.is_unlike_objects]
     is_texture = np.isin(strays, np.concatenate([strays[:0], *peculiar])) & has_labels[boxes.label[strays]]
     sure = are_sure(run.evaluation, strays) & ~is_texture
 
-    is_empty = (
-        np.bincount(run.evaluation.dataset.objects.image, minlength=len(run.evaluation.dataset.images)) == 0
-    )
+    is_empty = np.bincount(run.dataset.objects.image, minlength=len(run.dataset.images)) == 0
     on_empty = is_empty[boxes.image[strays]]
     if sure[on_empty].sum() >= sure.sum() / 2 and _are_suspicious(run, strays[on_empty], sure[on_empty]):
         yield _unlabelled_images(run, strays[on_empty], sure[on_empty])
@@ -42,26 +40,24 @@ def find(run: Evidence) -> Iterator[Candidate]:
     label = boxes.label[strays]
     count, sure_count = (np.bincount(each, minlength=len(has_labels)) for each in (label, label[sure]))
     # A class whose boxes mostly lie on another's objects is that one under a second name.
-    enough = count >= np.maximum(
-        _FEWEST_SURE_IN_CLASS, np.bincount(run.swaps.predicted[run.swaps.missed], minlength=len(count))
-    )
+    renamed = np.bincount(run.swaps.predicted[run.swaps.missed], minlength=len(count))
+    enough = count >= np.maximum(_FEWEST_SURE_IN_CLASS, renamed)
+    unlabelled, underlabelled = enough & ~has_labels, enough & has_labels & _denser_in_training(run)
     # Where the training split shows other classes to lack labels too, that is one problem.
-    if (unlabelled := ~has_labels & enough).any() and not (
-        has_labels & enough & _denser_in_training(run)
-    ).any():
+    if unlabelled.any() and not underlabelled.any():
         yield _unlabelled_classes(run, unlabelled)
         strays, sure = strays[~unlabelled[label]], sure[~unlabelled[label]]
     suspicious = sure_count >= np.maximum(_SUSPICIOUS * count, 1)
     if not _are_suspicious(run, strays, sure):
         suspicious &= sure_count >= _FEWEST_SURE_IN_CLASS
-    chosen = (suspicious | (enough & (~has_labels | _denser_in_training(run))))[boxes.label[strays]]
+    chosen = (suspicious | unlabelled | underlabelled)[boxes.label[strays]]
     strays, sure = strays[chosen], sure[chosen]
     if _are_suspicious(run, strays, sure) and _share_beside_misses(run, strays) <= _NEARLY_ALL:
         yield _missing(run, strays, sure, is_empty)
 
 
 def _are_suspicious(run: Evidence, rows: Ints, sure: Bools) -> bool:
-    boxes, objects = run.evaluation.dataset.predictions, run.evaluation.outcomes.by_class.objects
+    boxes, objects = run.dataset.predictions, run.evaluation.outcomes.by_class.objects
     fewest = max(_FEWEST_SURE, _LEAST_SURE_PER_OBJECT * objects[np.unique(boxes.label[rows])].sum())
     is_spread = len(np.unique(boxes.image[rows[sure]])) >= _FEWEST_IMAGES
     return is_spread and bool(sure.sum() >= max(fewest, _SUSPICIOUS * len(rows)))
@@ -69,12 +65,8 @@ def _are_suspicious(run: Evidence, rows: Ints, sure: Bools) -> bool:
 
 def _share_beside_misses(run: Evidence, rows: Ints) -> float:
     """Of these boxes, those with a miss of their class in their image, which they may be meant for."""
-    dataset = run.evaluation.dataset
-    boxes, missed, classes = (
-        dataset.predictions.take(rows),
-        dataset.objects.take(run.missed),
-        np.int64(len(dataset.classes)),
-    )
+    boxes, missed = run.dataset.predictions.take(rows), run.dataset.objects.take(run.missed)
+    classes = np.int64(len(run.dataset.classes))
     keys, count = np.unique(boxes.image * classes + boxes.label, return_counts=True)
     misses = occurrences(keys, missed.image * classes + missed.label)
     return float(np.minimum(count, misses).sum() / len(rows))
@@ -82,31 +74,28 @@ def _share_beside_misses(run: Evidence, rows: Ints) -> float:
 
 def _denser_in_training(run: Evidence) -> Bools:
     if run.splits is None:
-        return np.zeros(len(run.evaluation.dataset.classes), bool)
+        return np.zeros(len(run.dataset.classes), bool)
     denser: Bools = run.splits.train.per_image > _DENSER_IN_TRAINING * run.splits.evaluated.per_image
     return denser
 
 
 def _unlabelled_images(run: Evidence, rows: Ints, sure: Bools) -> Candidate:
-    image = run.evaluation.dataset.predictions.image
+    image = run.dataset.predictions.image
     images = np.unique(image[rows[sure]])
     rows, sure = rows[np.isin(image[rows], images)], sure[np.isin(image[rows], images)]
     text = (
         f"{counted(len(images), 'image')} have no label at all, yet the model finds "
-        f"{counted(len(rows), 'object')} "
-        f"there, {sure.sum():,} of them as confidently as its correct ones."
+        f"{counted(len(rows), 'object')} there, {sure.sum():,} of them as confidently as its correct ones."
     )
     advice = "Label these images, or take them out of the split. Check that no label file was lost."
     evidence = {"problem": "unlabelled_images", "images": len(images), **_counts(rows, sure)}
-    edit = run.remedies.add_labels(rows)
-    return Candidate(
-        "labels", [], "Some images seem to lack their labels", text, advice, evidence, edit, predictions=rows
-    )
+    title, edit = "Some images seem to lack their labels", run.remedies.add_labels(rows)
+    return Candidate("labels", [], title, text, advice, evidence, edit, predictions=rows)
 
 
 def _unlabelled_classes(run: Evidence, classes: Bools) -> Candidate:
     rows = run.alarms.by_confidence(classes[run.alarms.boxes.label])
-    labels = commonest_first(run.evaluation.dataset.predictions.label[rows])
+    labels = commonest_first(run.dataset.predictions.label[rows])
     names = run.names(labels)
     text = (
         f"No object is labelled {in_a_sentence(names)}, so all {len(rows):,} such {run.shapes} count as "
@@ -115,21 +104,12 @@ def _unlabelled_classes(run: Evidence, classes: Bools) -> Candidate:
     advice = "Label these objects, or judge only the labelled classes with data.only_classes."
     evidence = {"problem": "unlabelled_class", **_counts(rows, are_sure(run.evaluation, rows))}
     title = titled("A class has no labels" if len(names) == 1 else "Classes have no labels", names)
-    return Candidate(
-        "labels",
-        names,
-        title,
-        text,
-        advice,
-        evidence,
-        run.remedies.remove(rows),
-        predictions=rows,
-        is_plain=True,
-    )
+    edit = run.remedies.remove(rows)
+    return Candidate("labels", names, title, text, advice, evidence, edit, predictions=rows, is_plain=True)
 
 
 def _missing(run: Evidence, rows: Ints, sure: Bools, is_empty: Bools) -> Candidate:
-    boxes = run.evaluation.dataset.predictions
+    boxes = run.dataset.predictions
     labels = commonest_first(boxes.label[rows], least_share=0.05)
     names, is_named = [], np.isin(boxes.label[rows], labels)
     if is_named.mean() >= _NEARLY_ALL:
@@ -159,7 +139,7 @@ def _in_training(run: Evidence, labels: Ints) -> str:
     labels = labels[_denser_in_training(run)[labels]]
     if run.splits is None or not len(labels):
         return ""
-    train, here, names = run.splits.train, run.splits.evaluated, run.evaluation.dataset.classes
+    train, here, names = run.splits.train, run.splits.evaluated, run.dataset.classes
     counts = [
         f"{quoted(names[n])} {train.per_image[n]:.2f} against {here.per_image[n]:.2f}"
         for n in labels.tolist()

@@ -6,9 +6,9 @@ import numpy as np
 
 from reporter.arrays import Ints
 from reporter.explain.finding import quoted
-from reporter.numerals import listed
+from reporter.numerals import some_of
 
-_MOST_IN_A_TITLE, _MOST_IN_A_SENTENCE = 3, 6
+_MOST_IN_A_TITLE = 3
 
 
 def commonest_first(labels: Ints, least_share: float = 0) -> Ints:
@@ -25,8 +25,3 @@ def titled(words: str, names: Sequence[str]) -> str:
 
 def in_a_sentence(names: Sequence[str]) -> str:
     return some_of([quoted(name) for name in names])
-
-
-def some_of(phrases: Sequence[str]) -> str:
-    more = len(phrases) - _MOST_IN_A_SENTENCE
-    return listed([*phrases[:_MOST_IN_A_SENTENCE], f"{more} more"] if more > 0 else phrases)

@@ -14,7 +14,7 @@ _ADVICE = "Predict on every image. Check for a job that stopped early, and for i
 
 
 def find(run: Evidence) -> Iterator[Candidate]:
-    dataset, counts = run.evaluation.dataset, run.evaluation.outcomes.by_image
+    dataset, counts = run.dataset, run.evaluation.outcomes.by_image
     boxes, labelled = np.diff(dataset.predictions.image_starts(len(dataset.images))), counts.objects > 0
     empty = labelled & (boxes == 0)
     if empty.sum() < _FEWEST_IMAGES or not (labelled & ~empty).any():

@@ -25,7 +25,7 @@ _POOR_IOU, _LEAST_LAG = 0.7, 0.2
 
 
 def fat_or_thin(run: Evidence) -> Iterator[Candidate]:
-    objects, predictions = run.evaluation.dataset.objects, run.evaluation.dataset.predictions
+    objects, predictions = run.dataset.objects, run.dataset.predictions
     labelled, predicted = objects.shapes, predictions.shapes
     if not (isinstance(labelled, Masks) and isinstance(predicted, Masks)):
         return
@@ -89,7 +89,7 @@ def _thickness(
 
 
 def badly_outlined(run: Evidence) -> Iterator[Candidate]:
-    objects, predictions = run.evaluation.dataset.objects, run.evaluation.dataset.predictions
+    objects, predictions = run.dataset.objects, run.dataset.predictions
     if not isinstance(objects.shapes, Masks):
         return
     tries = tries_of(run)

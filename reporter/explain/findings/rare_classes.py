@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reporter.arrays import Bools, Ints
+from reporter.arrays import Bools, Ints, highest_first, mean_of_defined
 from reporter.explain.finding import Candidate
 from reporter.explain.findings.evidence import Evidence
 from reporter.explain.findings.naming import in_a_sentence, titled
@@ -16,27 +16,26 @@ _LEAST_GAP = 0.15
 
 
 def find(run: Evidence) -> Iterator[Candidate]:
-    evaluation, dataset = run.evaluation, run.evaluation.dataset
+    evaluation, dataset = run.evaluation, run.dataset
     counts, ap = evaluation.outcomes.by_class, evaluation.ap
     rare = _are_rare(counts.objects, _FEW_TO_JUDGE)
     if run.splits is not None:
         rare |= _are_rare(run.splits.train.objects, _FEW_TO_LEARN)
-    missed = np.flatnonzero(run.missed & run.open_objects)
-    wrong = run.alarms.by_confidence(run.open_predictions[run.alarms.rows])
+    missed, wrong = run.open_misses(), run.open_alarms()
     labels = np.append(dataset.objects.label[missed], dataset.predictions.label[wrong])
     unexplained = (counts.objects > 0) & (2 * np.bincount(labels, minlength=len(ap)) >= counts.fn + counts.fp)
     rare, common = rare & unexplained, ~rare & unexplained
-    if not rare.any() or not common.any() or not ap[common].mean() - ap[rare].mean() >= _LEAST_GAP:
+    rare_ap, common_ap = mean_of_defined(ap[rare]), mean_of_defined(ap[common])
+    if not common_ap - rare_ap >= _LEAST_GAP:
         return
-    labels = np.flatnonzero(rare)[np.argsort(ap[rare], kind="stable")]
+    labels = highest_first(np.flatnonzero(rare), -ap)
     names, objects = run.names(labels), int(counts.objects[rare].sum())
     text = (
         f"{in_a_sentence(names)} {'has' if len(names) == 1 else 'have'} only {objects:,} of the "
         f"{counts.objects.sum():,} objects, yet each class counts alike in mAP. AP is "
-        f"{decimal(ap[rare].mean(), 2)} "
-        f"there, against {decimal(ap[common].mean(), 2)} in the common classes."
+        f"{decimal(rare_ap, 2)} there, against {decimal(common_ap, 2)} in the common classes."
     )
-    evidence = {"objects": objects, "ap": float(ap[rare].mean()), "other_ap": float(ap[common].mean())}
+    evidence = {"objects": objects, "ap": rare_ap, "other_ap": common_ap}
     if run.splits is not None:
         evidence["train_objects"] = int(run.splits.train.objects[rare].sum())
         text += f" The training split has {counted(evidence['train_objects'], 'such label')}."

@@ -1,17 +1,20 @@
 """What would be regained if one part of each predicted shape, such as its angle or a joint, were right."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from reporter.arrays import Bools, Ints, descending_order, is_run_start
+from reporter.arrays import Bools, Floats, Ints, highest_of_each
 from reporter.explain.errors import ErrorType
 from reporter.explain.findings.evidence import Evidence
 from reporter.explain.loss.edit import OWN_BIT, Edit, Hits
+from reporter.explain.loss.trials import evaluated_as
+from reporter.geometry.boxes import Boxes
 from reporter.geometry.shapes import Shapes
 from reporter.match.criteria import passed_steps
 from reporter.measure.counts import Status
+from reporter.measure.evaluation import Evaluation
 from reporter.numerals import counted
 
 _FEWEST = 5
@@ -55,22 +58,27 @@ class Mended:
 
 def tries_of(run: Evidence) -> Tries:
     """Each found object with its match, and each missed one with the surest loose prediction on it."""
-    status, predictions = run.evaluation.outcomes.predictions, run.evaluation.dataset.predictions
+    status, predictions = run.evaluation.outcomes.predictions, run.dataset.predictions
     hits = np.flatnonzero(status == Status.TP)
     loose = np.flatnonzero((status == Status.FP) & (run.errors.type == ErrorType.LOCALIZATION))
     loose = loose[run.missed[run.errors.target[loose]]]
-    loose = loose[descending_order(run.errors.target[loose], predictions.confidence[loose])]
-    loose = loose[is_run_start(run.errors.target[loose])]
+    loose = loose[highest_of_each(run.errors.target[loose], predictions.confidence[loose])]
     objects = np.append(run.evaluation.matching.matched_object[hits], run.errors.target[loose])
     tries = Tries(objects, np.append(hits, loose))
     return tries[run.open_objects[tries.object] & run.open_predictions[tries.prediction]]
+
+
+def evaluated_with(run: Evidence, xywh: Floats) -> Evaluation:
+    """With these in place of all predicted boxes, and new matching."""
+    predictions = replace(run.dataset.predictions, shapes=Boxes(xywh))
+    return evaluated_as(run.evaluation, replace(run.dataset, predictions=predictions))
 
 
 def mended_by(
     run: Evidence, tries: Tries, better: Shapes, changed: Bools, least_rise: float = _LEAST_RISE
 ) -> Mended | None:
     """`better` has a shape for each try, and `changed` marks those to consider. None if too few gain."""
-    objects, predictions = run.evaluation.dataset.objects, run.evaluation.dataset.predictions
+    objects, predictions = run.dataset.objects, run.dataset.predictions
     rows = np.flatnonzero(changed)
     before = predictions.shapes.similarity(tries.prediction[rows], objects.shapes, tries.object[rows])
     after = better.similarity(rows, objects.shapes, tries.object[rows])

@@ -24,24 +24,20 @@ _MOSTLY = 0.6
 
 
 def find(run: Evidence) -> Iterator[Candidate]:
-    objects, predictions = run.evaluation.dataset.objects, run.evaluation.dataset.predictions
+    objects, predictions = run.dataset.objects, run.dataset.predictions
     if not isinstance(objects.shapes, Masks):
         return
     pairs, status = run.evaluation.matching.overlaps, run.evaluation.outcomes.predictions
-    pairs = pairs.take(
-        ((status == Status.TP) | (status == Status.FP))[pairs.first] & run.open_predictions[pairs.first]
-    )
+    is_counted = (status == Status.TP) | (status == Status.FP)
+    pairs = pairs.take((is_counted & run.open_predictions)[pairs.first])
     is_same_class = predictions.label[pairs.first] == objects.label[pairs.second]
     pairs = pairs.take(is_same_class & (objects.counted & run.open_objects)[pairs.second])
     predicted, labelled = predictions.shapes.areas()[pairs.first], objects.shapes.areas()[pairs.second]
     shared = pairs.iou * (predicted + labelled) / (1 + pairs.iou)
-    yield from _split(
-        run,
-        pairs.take(_are_pieces(pairs.second, pairs.first, predictions.shapes, shared / predicted, pairs.iou)),
-    )
-    yield from _merged(
-        run, pairs.take(_are_pieces(pairs.first, pairs.second, objects.shapes, shared / labelled, pairs.iou))
-    )
+    of_objects = _are_pieces(pairs.second, pairs.first, predictions.shapes, shared / predicted, pairs.iou)
+    of_masks = _are_pieces(pairs.first, pairs.second, objects.shapes, shared / labelled, pairs.iou)
+    yield from _split(run, pairs.take(of_objects))
+    yield from _merged(run, pairs.take(of_masks))
 
 
 def _are_pieces(whole: Ints, piece: Ints, shapes: Shapes, share_inside: Floats, iou: Floats) -> Bools:
@@ -80,7 +76,7 @@ def _merged(run: Evidence, pairs: Overlaps) -> Iterator[Candidate]:
     if len(merging) < _FEWEST:
         return
     # The pictures of those whose own reason is the merging show the mask that covers them.
-    size = run.evaluation.dataset.objects.shapes.areas()[missed]
+    size = run.dataset.objects.shapes.areas()[missed]
     missed = missed[np.lexsort((-size, run.errors.reason[missed] != MissReason.MERGED))]
     wrong, names = merging[run.false_alarm[merging]], _classes(run, missed)
     text = (
@@ -92,14 +88,12 @@ def _merged(run: Evidence, pairs: Overlaps) -> Iterator[Candidate]:
         "IoU for NMS keeps neighbours that suppress each other."
     )
     evidence = {"masks": len(merging), "false_alarms": len(wrong), "missed": len(missed)}
-    edit, title = (
-        run.remedies.find(missed) + run.remedies.remove(wrong),
-        titled("Neighbours are merged", names),
-    )
+    edit = run.remedies.find(missed) + run.remedies.remove(wrong)
+    title = titled("Neighbours are merged", names)
     yield Candidate("merged_masks", names, title, text, advice, evidence, edit, missed, wrong)
 
 
 def _classes(run: Evidence, objects: Ints) -> list[str]:
     """The class that most of these have, unless most of all objects have it too."""
-    label = run.evaluation.dataset.objects.label
+    label = run.dataset.objects.label
     return run.names(np.setdiff1d(commonest_first(label[objects], _MOSTLY), commonest_first(label, _MOSTLY)))

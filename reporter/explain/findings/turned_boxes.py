@@ -6,12 +6,13 @@ from typing import Self
 
 import numpy as np
 
-from reporter.arrays import Floats, Ints, descending_order
+from reporter.arrays import Floats, Ints, descending_order, highest_first
 from reporter.data.dataset import Dataset, Instances
 from reporter.explain.finding import Candidate
 from reporter.explain.findings.evidence import Evidence
+from reporter.explain.findings.refitting import evaluated_with
 from reporter.explain.loss.scores import scores_of
-from reporter.explain.loss.trials import Trial, evaluated_as
+from reporter.explain.loss.trials import Trial
 from reporter.geometry.boxes import Boxes
 from reporter.geometry.overlaps import find_overlaps
 from reporter.numerals import counted
@@ -36,7 +37,7 @@ _ADVICE = (
 
 
 def find(run: Evidence) -> Iterator[Candidate]:
-    dataset, counts = run.evaluation.dataset, run.evaluation.outcomes.by_image
+    dataset, counts = run.dataset, run.evaluation.outcomes.by_image
     if type(dataset.predictions.shapes) is not Boxes:
         return
     is_usable = (counts.objects > 0) & (counts.tp + counts.fp > 0) & ~np.isnan(dataset.images.extents[:, 0])
@@ -50,9 +51,8 @@ def find(run: Evidence) -> Iterator[Candidate]:
     is_mended = fits[turn] > 2 * as_given
     # One box may lie opposite its object by chance, or on the other of a pair.
     is_telling = is_mended & ((fits[turn] > 1) | (is_mended.sum() > _MOSTLY * len(sample)))
-    if is_telling.sum() >= _FEWEST_IMAGES and fits[turn][is_telling].sum() > _LEAST_FITTING * len(
-        tried.boxes
-    ):
+    is_much = fits[turn][is_telling].sum() > _LEAST_FITTING * len(tried.boxes)
+    if is_much and is_telling.sum() >= _FEWEST_IMAGES:
         yield _candidate(run, np.flatnonzero(is_usable), turn)
 
 
@@ -93,33 +93,27 @@ def _undone(xywh: Floats, extents: Floats, turn: str) -> Floats:
 
 
 def _candidate(run: Evidence, images: Ints, turn: str) -> Candidate:
-    dataset, boxes = run.evaluation.dataset, run.evaluation.dataset.predictions
+    dataset, boxes = run.dataset, run.dataset.predictions
     tried = _Tried.on(dataset, images)
     before, after = tried.fits(), tried.fits(turn)
     is_general = after.sum() * _LEAST_FITTING > before[before > after].sum()
     chosen = ~np.isnan(tried.extents[:, 0]) if is_general else after > 2 * before
     moved, xywh = chosen[boxes.image], boxes.xywh.copy()
     xywh[moved] = _undone(xywh[moved], tried.extents[boxes.image[moved]], turn)
-    corrected = replace(dataset, predictions=replace(boxes, shapes=Boxes(xywh)))
-    scores = scores_of(evaluated_as(run.evaluation, corrected))
+    scores = scores_of(evaluated_with(run, xywh))
 
     where = "" if is_general else f" on {counted(chosen.sum(), 'image')}"
     text = (
         f"The surest boxes{where} fit {counted(before[chosen].sum(), 'object')} as they are, and "
         f"{after[chosen].sum():,} if they are taken to be {turn}."
     )
-    evidence = {
-        "problem": "turned",
-        "turn": turn,
-        "images": int(chosen.sum()),
-        "scale": [1, 1],
-        "shift": [0, 0],
-    }
+    images_turned = int(chosen.sum())
+    evidence = {"problem": "turned", "turn": turn, "images": images_turned, "scale": [1, 1], "shift": [0, 0]}
     advice = _ADVICE
     if is_general:  # otherwise the labels chose the images, and no user could do the same
         trial = Trial("Undo that", scores.over(run.scorer.base))
         advice, evidence = trial.advice + advice, evidence | trial.evidence
-    objects, predictions = np.flatnonzero(chosen[dataset.objects.image]), np.flatnonzero(moved)
-    predictions = predictions[np.argsort(-boxes.confidence[predictions], kind="stable")]
+    objects = np.flatnonzero(chosen[dataset.objects.image])
+    predictions = highest_first(np.flatnonzero(moved), boxes.confidence)
     title = f"Boxes are {turn}{where}"
     return Candidate("bias", [], title, text, advice, evidence, scores, objects, predictions)

@@ -21,7 +21,7 @@ def find(run: Evidence) -> Iterator[Candidate]:
 
 
 def _too_small(run: Evidence) -> Iterator[Candidate]:
-    dataset = run.evaluation.dataset
+    dataset = run.dataset
     objects, (width, height) = dataset.objects, dataset.objects.xywh[:, 2:].T
     is_tiny = (width * height <= _TINY_SIDE**2) | (np.minimum(width, height) <= _THIN_SIDE)
     rows = np.flatnonzero(is_tiny & objects.counted & ~dataset.images.fractional[objects.image])
@@ -40,7 +40,7 @@ def _too_small(run: Evidence) -> Iterator[Candidate]:
 
 
 def _repeated(run: Evidence) -> Iterator[Candidate]:
-    evaluation, objects = run.evaluation, run.evaluation.dataset.objects
+    evaluation, objects = run.evaluation, run.dataset.objects
     pairs = evaluation.matching.overlaps
     pairs = pairs.take(pairs.iou >= evaluation.matching.iou.min(initial=1))
     pairs = pairs.take(run.missed[pairs.second] & (evaluation.outcomes.predictions[pairs.first] == Status.TP))

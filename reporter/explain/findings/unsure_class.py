@@ -29,8 +29,8 @@ def find(run: Evidence) -> Iterator[Candidate]:
         trial = try_own_thresholds(evaluation, np.array([label]), refit_others=True)
         if not trial.helps:
             continue
-        boxes, names = evaluation.dataset.predictions, run.names(np.array([label]))
-        is_needless = (run.alarms.boxes.label != label) & (boxes.confidence[run.alarms.rows] < theirs)
+        names = [run.dataset.classes[label]]
+        is_needless = (run.alarms.boxes.label != label) & (run.alarms.boxes.confidence < theirs)
         rows = run.alarms.by_confidence(is_needless)
         text = (
             f"The other classes do best at a confidence threshold of {theirs:.2f}, which only {surviving:,} "

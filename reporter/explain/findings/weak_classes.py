@@ -6,14 +6,14 @@ from typing import Any
 
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints, distinct, ratio
+from reporter.arrays import Bools, Floats, Ints, distinct, highest_first, ratio
 from reporter.explain.conditions.condition import bin_of
-from reporter.explain.error_patterns.affected_classes import surely_above
 from reporter.explain.finding import Candidate, quoted
+from reporter.explain.findings.affected_classes import surely_above
 from reporter.explain.findings.evidence import Evidence
-from reporter.explain.findings.naming import in_a_sentence, some_of, titled
+from reporter.explain.findings.naming import in_a_sentence, titled
 from reporter.explain.loss.trials import try_own_thresholds
-from reporter.numerals import percent
+from reporter.numerals import percent, some_of
 
 _FEWEST_OBJECTS, _SIZE_BINS, _PRIOR_OBJECTS = 10, 8, 5
 _FEWEST_FINDABLE = 5  # at the rate of other classes' objects of the same sizes
@@ -43,6 +43,9 @@ class _Misses:
         )
         return worse
 
+    def most_first(self, classes: Bools) -> Ints:
+        return highest_first(np.flatnonzero(classes), self.missed)
+
 
 def never_predicted(run: Evidence) -> Iterator[Candidate]:
     evaluation, counts = run.evaluation, run.evaluation.outcomes.by_class
@@ -58,7 +61,7 @@ def never_predicted(run: Evidence) -> Iterator[Candidate]:
     dead &= (misses.worse_by(1, 0.2) | is_absent) & (2 * renamed < findable)
     if not dead.any():
         return
-    labels = _most_missed_first(misses, dead)
+    labels = misses.most_first(dead)
     names, verb = run.names(labels), "predicted" if not boxes[dead].any() else "found"
     text = (
         f"{in_a_sentence(names)} {'is' if len(names) == 1 else 'are'} never {verb}, at any saved confidence: "
@@ -92,11 +95,7 @@ def weaker(run: Evidence) -> Iterator[Candidate]:
 def _weak(run: Evidence, misses: _Misses, classes: Bools, unsure: bool = False) -> Iterator[Candidate]:
     if not classes.any():
         return
-    labels, counts, sweep = (
-        _most_missed_first(misses, classes),
-        run.evaluation.outcomes.by_class,
-        run.evaluation.sweep,
-    )
+    labels, counts, sweep = misses.most_first(classes), run.evaluation.outcomes.by_class, run.evaluation.sweep
     names = run.names(labels)
     parts = [
         f"{counts.tp[n]:,} of {counts.objects[n]:,} {quoted(name)}"
@@ -108,57 +107,34 @@ def _weak(run: Evidence, misses: _Misses, classes: Bools, unsure: bool = False) 
         f"The model finds {some_of(parts)} ({percent(recall)}), against {percent(others)} of other "
         "classes' objects of that size."
     )
-    advice, evidence = (
-        _ADVICE,
-        {"problem": "unsure" if unsure else "weak", "recall": recall, "other_recall": others},
-    )
+    advice = _ADVICE
+    evidence = {"problem": "unsure" if unsure else "weak", "recall": recall, "other_recall": others}
     below = sweep.tp[labels, 0] - counts.tp[labels]
     if 2 * below.sum() > counts.fn[labels].sum():
         text += f" {below.sum():,} more are found below the threshold."
         trial = try_own_thresholds(run.evaluation, labels[below > 0][:_MOST_THRESHOLDS])
         advice, evidence = trial.advice + advice, evidence | trial.evidence
-    words = (
-        "Found, but with too little confidence"
-        if unsure
-        else "A weak class"
-        if len(names) == 1
-        else "Weak classes"
-    )
-    yield _candidate(run, misses, labels, (titled(words, names), text, advice), evidence)
+    weak = "A weak class" if len(names) == 1 else "Weak classes"
+    title = titled("Found, but with too little confidence" if unsure else weak, names)
+    yield _candidate(run, misses, labels, (title, text, advice), evidence)
 
 
 def _candidate(
     run: Evidence, misses: _Misses, labels: Ints, words: tuple[str, str, str], evidence: dict[str, Any]
 ) -> Candidate:
-    objects = run.evaluation.dataset.objects
-    rows = np.flatnonzero(run.missed & run.open_objects & np.isin(objects.label, labels))
-    rows = rows[np.argsort(-objects.area[rows], kind="stable")]
+    objects, rows = run.dataset.objects, run.open_misses()
+    rows = highest_first(rows[np.isin(objects.label[rows], labels)], objects.area)
     excess = (misses.missed - misses.usual * misses.objects)[labels].sum()
     edit = run.remedies.find(rows, excess / len(rows))
-    return Candidate(
-        "class",
-        run.names(labels),
-        *words,
-        {**evidence, "missed": len(rows)},
-        edit,
-        rows,
-        is_plain=evidence["problem"] != "weak",
-    )
-
-
-def _most_missed_first(misses: _Misses, classes: Bools) -> Ints:
-    labels = np.flatnonzero(classes)
-    return labels[np.argsort(-misses.missed[labels], kind="stable")]
+    evidence, is_plain = {**evidence, "missed": len(rows)}, evidence["problem"] != "weak"
+    return Candidate("class", run.names(labels), *words, evidence, edit, rows, is_plain=is_plain)
 
 
 def _misses(run: Evidence) -> _Misses:
-    objects, classes = run.evaluation.dataset.objects, len(run.evaluation.dataset.classes)
+    objects, classes = run.dataset.objects, len(run.dataset.classes)
     rows = np.flatnonzero(objects.counted & run.open_objects)
-    label, missed, area = (
-        objects.label[rows].astype(np.int64),
-        run.missed[rows],
-        np.nan_to_num(objects.area[rows]),
-    )
+    label, missed = objects.label[rows].astype(np.int64), run.missed[rows]
+    area = np.nan_to_num(objects.area[rows])
     # Sorting first is quicker than the seven partitions of `quantile`.
     edges = np.quantile(np.sort(area), np.arange(1, _SIZE_BINS) / _SIZE_BINS) if len(rows) else area
     cell = label * _SIZE_BINS + bin_of(area, np.nextafter(edges, np.inf).tolist())

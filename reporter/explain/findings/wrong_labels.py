@@ -9,9 +9,9 @@ from reporter.explain.error_patterns.sureness import are_sure
 from reporter.explain.error_patterns.swaps import Swaps
 from reporter.explain.finding import Candidate, quoted
 from reporter.explain.findings.evidence import Evidence
-from reporter.explain.findings.naming import commonest_first, some_of
+from reporter.explain.findings.naming import commonest_first
 from reporter.measure.counts import Status
-from reporter.numerals import counted, percent
+from reporter.numerals import counted, percent, some_of
 
 _FEWEST_ON_A_PAGE, _WHOLE_PAGE, _MOSTLY_SURE, _MOST_ELSEWHERE, _CHANCE = 4, 0.7, 0.6, 0.1, 1e-4
 _MANY_PAGES = 3
@@ -41,16 +41,15 @@ def _are_scattered(run: Evidence, swaps: Swaps, sure: Bools) -> bool:
     """A model mixes up the classes that look alike, again and again. A slip of the hand picks any."""
     if len(swaps) < max(_FEWEST_SCATTERED, _LEAST_SCATTERED_SHARE * int(run.evaluation.outcomes.overall.tp)):
         return False
-    pairs = np.unique(np.sort([swaps.true, swaps.predicted], axis=0), axis=1).shape[1]
-    return bool(sure.mean() >= _MOSTLY_SURE) and len(swaps) <= _MOST_PER_PAIR * pairs
+    return bool(sure.mean() >= _MOSTLY_SURE) and len(swaps) <= _MOST_PER_PAIR * len(swaps.pairs()[0])
 
 
 def _on_whole_pages(run: Evidence, swaps: Swaps, sure: Bools) -> Bools:
     """Where nearly all the seen objects of a class in one image are swapped, and next to none elsewhere."""
     if not len(swaps):
         return sure
-    outcomes, classes = run.evaluation.outcomes, np.int64(len(run.evaluation.dataset.classes))
-    found = run.evaluation.dataset.objects.take(outcomes.objects == Status.TP)
+    outcomes, classes = run.evaluation.outcomes, np.int64(len(run.dataset.classes))
+    found = run.dataset.objects.take(outcomes.objects == Status.TP)
     keys, first, page, count = np.unique(
         swaps.image * classes + swaps.true, return_index=True, return_inverse=True, return_counts=True
     )
@@ -68,7 +67,7 @@ def _on_whole_pages(run: Evidence, swaps: Swaps, sure: Bools) -> Bools:
 
 
 def _pages(run: Evidence, swaps: Swaps) -> Candidate:
-    dataset, parts = run.evaluation.dataset, []
+    dataset, parts = run.dataset, []
     for image in commonest_first(swaps.image).tolist():
         here = swaps[swaps.image == image]
         true = commonest_first(here.true)[0]
@@ -78,14 +77,12 @@ def _pages(run: Evidence, swaps: Swaps) -> Candidate:
             f"{len(predicted)} {quoted(names[0])} as {quoted(names[1])} in {dataset.images.names[image]}"
         )
     text = (
-        f"On {counted(swaps.images, 'image')}, the model gives another class to nearly all objects "
-        "of a "
+        f"On {counted(swaps.images, 'image')}, the model gives another class to nearly all objects of a "
         f"class that it gets right elsewhere: {some_of(parts)}."
     )
     names = run.names(commonest_first(np.append(swaps.true, swaps.predicted)))
-    return _candidate(
-        run, swaps, names, f"Labels seem to have the wrong class on {counted(swaps.images, 'image')}", text
-    )
+    title = f"Labels seem to have the wrong class on {counted(swaps.images, 'image')}"
+    return _candidate(run, swaps, names, title, text)
 
 
 def _candidate(run: Evidence, swaps: Swaps, names: list[str], title: str, text: str) -> Candidate:

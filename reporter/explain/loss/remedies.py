@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter.arrays import NONE, Bools, Ints, descending_order, is_run_start, starts_of
+from reporter.arrays import NONE, Bools, Ints, highest_of_each, starts_of
 from reporter.explain.loss.edit import OWN_BIT, Edit, Hits
 from reporter.explain.loss.scorer import Scorer
 from reporter.match.criteria import passed_steps
@@ -84,8 +84,7 @@ class Remedies:
         )
         useful = (finder == NONE) | (confidence[predictions] >= confidence[finder])
         predictions, objects = predictions[useful], objects[useful]
-        order = descending_order(objects, confidence[predictions])
-        first = order[is_run_start(objects[order])]
+        first = highest_of_each(objects, confidence[predictions])
         return predictions[first], objects[first]
 
     def _paired(self, predictions: Ints, objects: Ints, label: Ints) -> Hits:
