@@ -5,7 +5,7 @@ import pytest
 
 from reporter.explain.conditions.condition import round_quantiles
 from reporter.geometry.boxes import Boxes
-from tests.explain.simulated import analysed, labelled, missing
+from tests.explain.simulated import analysed, labelled, missing, with_metadata
 from tests.scenes import dataset_of, random_dataset
 
 
@@ -44,6 +44,33 @@ def test_size_shape_and_edge():
     assert found["size"].tolist() == [20, 10, 20, 20]
     assert found["shape"] == pytest.approx([np.nan, 1, 1, 16], nan_ok=True)  # the first is cut off
     assert found["edge_distance"] == pytest.approx([0, 0.3, 0.1, 0.1])
+
+
+def test_the_gap_to_the_bottom_edge_and_the_part_of_the_frame():
+    found = measures(dataset_of([(0, 0, [20, 88, 10, 10])], []))
+    assert found["edge_distance"] == pytest.approx([0.02])
+    assert divmod(found["position"][0], 8) == (7, 2)
+
+
+@pytest.mark.parametrize(
+    ("folders", "names"),
+    [
+        (["home/me/val", "home/me/val/night"], ["val", "val/night"]),
+        (["home/me/a", "home/me/a-b", "home/me/a/c"], ["a", "a-b", "a/c"]),
+        (["", "night"], [".", "night"]),
+    ],
+)
+def test_folders_are_named_without_the_path_that_they_share(folders, names):
+    dataset = labelled(np.random.default_rng(0), images=12)
+    files = [f"{folders[n % len(folders)]}/{n}.jpg".lstrip("/") for n in range(12)]
+    conditions = analysed(replace(dataset, images=replace(dataset.images, names=files))).conditions
+    assert next(each.names for each in conditions if each.key == "folder") == names
+
+
+def test_an_empty_cell_does_not_turn_eight_numbers_into_ranges():
+    dataset = with_metadata(labelled(np.random.default_rng(0), images=36), camera=[*"12345678", ""] * 4)
+    conditions = analysed(dataset).conditions
+    assert next(each.labels for each in conditions if each.key == "metadata.camera") == [*"12345678"]
 
 
 def test_without_sizes_scale_is_a_share_of_the_image():

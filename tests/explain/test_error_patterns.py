@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -24,6 +26,7 @@ def test_confusion(scene):
     )
     assert (finding.kind, finding.classes, finding.cost) == ("confusion", ["dog", "fox"], 2 * some.sum())
     assert f"({some.sum()} of {np.sum(dataset.objects.label == 1)} objects)" in finding.text
+    assert f"{some.sum() / np.sum(dataset.objects.label == 1):.0%} of the time" in finding.text
 
 
 def test_a_second_box_of_another_class_calls_for_nms(scene):
@@ -60,6 +63,16 @@ def test_duplicates_with_the_gain_of_nms(scene):
     assert (finding.kind, finding.classes, finding.cost) == ("duplicate", ["dog"], some.sum())
     assert finding.evidence["tried"]["gain"]["f1"] == pytest.approx(finding.gain.f1)
     assert finding.advice.startswith("Apply NMS at IoU 0.5: tried")
+
+
+def test_the_sentence_names_every_class_that_it_counts(scene):
+    label = np.minimum(np.arange(len(scene[0].objects)) % 40, 2)
+    objects = replace(scene[0].objects, label=label)
+    half_of_the_dogs = np.flatnonzero(label == 1)[::2]
+    repeats = [boxes_on(objects, rows, 0.6) for rows in (slice(None), half_of_the_dogs, *[label == 0] * 4)]
+    finding = only_finding(replace(scene[0], objects=objects), *repeats)
+    assert (finding.kind, finding.classes) == ("duplicate", ["cat", "dog"])
+    assert f"of {np.sum(label < 2) + finding.cost:,} 'cat' and 'dog' boxes" in finding.text
 
 
 def test_background(scene):

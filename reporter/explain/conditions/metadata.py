@@ -11,6 +11,7 @@ from reporter.arrays import Floats
 from reporter.explain.conditions.condition import Advice, Condition, literal, round_quantiles
 from reporter.explain.conditions.measurements import Measurements
 from reporter.explain.finding import quoted
+from reporter.prefixes import shared_length
 
 MOST_VALUES = 50
 """A column keeps this many of its commonest values."""
@@ -31,8 +32,8 @@ def conditions(measured: Measurements) -> Iterator[Condition]:
     folders = [name.rpartition("/")[0] for name in images.names]
     if len(distinct := set(folders)) > 1:
         # What all names share says nothing, and may be a path on the user's machine.
-        parts = zip(*(folder.split("/") for folder in (min(distinct), max(distinct))), strict=False)
-        shared = next((n for n, (first, last) in enumerate(parts) if first != last), 0)
+        paths = sorted(folder.split("/") for folder in distinct)
+        shared = min(shared_length(paths[0], paths[-1]), len(paths[0]) - 1)  # a parent keeps its own name
         own = {folder: "/".join(folder.split("/")[shared:]) or "." for folder in distinct}
         yield from _named("folder", "Folder", "in the folder {}", [own[folder] for folder in folders])
 
@@ -44,7 +45,7 @@ def _column(column: str, cells: Sequence[str | None]) -> Iterator[Condition]:
     if _identifies_images(cells) and (numbers is None or _are_ids(column, numbers)):
         return
     steps = [] if numbers is None else round_quantiles(numbers, (0.2, 0.4, 0.6, 0.8))
-    if numbers is not None and steps and len(set(cells)) > _MOST_NUMBERS_AS_NAMES:
+    if numbers is not None and steps and len(set(filter(None, cells))) > _MOST_NUMBERS_AS_NAMES:
         low, high = f"{where} is under {{}}", f"{where} is {{}} or more"
         yield _condition(key, title=column, values=numbers, steps=steps, low=low, high=high)
     else:

@@ -53,7 +53,8 @@ def affected_by(run: Evidence, error: ErrorType) -> AffectedClasses | None:
     if not total:
         return None
     share, general = total / int(boxes[affected].sum()), len(names) > 1 and bool(affected.all())
-    named = np.flatnonzero(affected & (count > share / 2 * boxes))
+    # Unless it holds for all, the sentence counts the boxes of the classes that it names.
+    named = np.flatnonzero(count > share / 2 * boxes if general else affected)
     by_class = {names[n]: int(count[n]) for n in highest_first(named, count)[:_MOST_NAMED].tolist()}
 
     some = f"{total:,} of {boxes[affected].sum():,}"

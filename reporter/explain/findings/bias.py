@@ -42,7 +42,7 @@ def find(run: Evidence) -> Iterator[Candidate]:
     rows, objects = rows[chosen], objects[chosen]
     half = halves(dataset)[dataset.objects.image[objects]]
     if half.any() and not half.all():
-        yield _candidate(run, classes, rows, objects)
+        yield from _candidates(run, classes, rows, objects)
 
 
 def _pairs(run: Evidence) -> tuple[Ints, Ints]:
@@ -86,18 +86,21 @@ def _biased_classes(boxes: Floats, labels: Floats, label: Ints, classes: int) ->
     return np.isin(np.arange(classes), [n for n, direction in directions.items() if direction @ first > 0])
 
 
-def _candidate(run: Evidence, classes: Bools, rows: Ints, objects: Ints) -> Candidate:
+def _candidates(run: Evidence, classes: Bools, rows: Ints, objects: Ints) -> Iterator[Candidate]:
     dataset = run.dataset
     predictions, half = dataset.predictions, halves(dataset)[dataset.predictions.image]
     boxes, labels, xywh = predictions.xywh[rows], dataset.objects.xywh[objects], predictions.xywh.copy()
+    offsets = relative_offsets(boxes, labels)
+    typical = np.median(offsets, axis=0)
+    shown = np.abs(typical) >= _LEAST_OFFSET
+    if not shown.any():  # the classes were chosen on a sample
+        return
     for side in (False, True):
         fitted, moved = half[rows] != side, (half == side) & classes[predictions.label]
         xywh[moved] = Offset.fitted(boxes[fitted], labels[fitted]).undone(xywh[moved])
     after, regained, mended = _corrected(run, xywh)
 
-    offset, offsets = Offset.fitted(boxes, labels), relative_offsets(boxes, labels)
-    direction, typical = _direction(offsets), np.median(offsets, axis=0)
-    shown = (direction != 0) | (np.abs(typical) >= _LEAST_OFFSET)
+    offset = Offset.fitted(boxes, labels)
     shift = np.median(centres(boxes) - centres(labels), axis=0)
     in_pixels = not dataset.images.fractional.any()
     names = [] if classes.all() else run.names(commonest_first(predictions.label[rows]))
@@ -112,7 +115,7 @@ def _candidate(run: Evidence, classes: Bools, rows: Ints, objects: Ints) -> Cand
     rows, objects = without_repeats(rows[order], mended), objects[order]
     missed = without_repeats(objects[run.missed[objects]], regained)
     title = titled(f"Boxes are {_fault(typical * shown)}", names)
-    return Candidate("bias", names, title, text, trial.advice + _ADVICE, evidence, after, missed, rows)
+    yield Candidate("bias", names, title, text, trial.advice + _ADVICE, evidence, after, missed, rows)
 
 
 def _corrected(run: Evidence, xywh: Floats) -> tuple[Scores, Ints, Ints]:

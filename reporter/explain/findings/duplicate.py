@@ -8,7 +8,7 @@ from reporter.explain.findings.affected_classes import affected_by
 from reporter.explain.findings.evidence import Evidence
 from reporter.explain.loss.trials import try_nms
 
-_OTHERWISE = "Suppressing overlapping predictions was tried, and loses as much as it gains. Train for longer."
+_OTHERWISE = "Suppressing overlapping predictions was tried, and does not help. Train for longer."
 
 
 def find(run: Evidence) -> Iterator[Candidate]:

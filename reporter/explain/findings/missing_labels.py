@@ -10,6 +10,7 @@ from reporter.explain.error_patterns.sureness import are_sure
 from reporter.explain.finding import Candidate, quoted
 from reporter.explain.findings.evidence import Evidence
 from reporter.explain.findings.naming import commonest_first, in_a_sentence, titled
+from reporter.explain.loss.edit import Edit
 from reporter.numerals import counted, percent, some_of
 
 # Of unlabelled objects' boxes 75% would be sure, and of a model's own false alarms next to none.
@@ -89,7 +90,7 @@ def _unlabelled_images(run: Evidence, rows: Ints, sure: Bools) -> Candidate:
     )
     advice = "Label these images, or take them out of the split. Check that no label file was lost."
     evidence = {"problem": "unlabelled_images", "images": len(images), **_counts(rows, sure)}
-    title, edit = "Some images seem to lack their labels", run.remedies.add_labels(rows)
+    title, edit = "Some images seem to lack their labels", _labelled(run, rows)
     return Candidate("labels", [], title, text, advice, evidence, edit, predictions=rows)
 
 
@@ -128,11 +129,14 @@ def _missing(run: Evidence, rows: Ints, sure: Bools, is_empty: Bools) -> Candida
         "Labels seem to be missing" if is_telling else "Missing labels, or sure false alarms", names
     )
     evidence = {"problem": "missing", **_counts(rows, sure), "unlabelled_images": empty_images}
-    # A class without labels is in no mean yet, and adding it would change what the mean is of.
-    has_labels = run.evaluation.outcomes.by_class.objects[boxes.label[rows]] > 0
-    edit = run.remedies.add_labels(rows[has_labels]) + run.remedies.remove(rows[~has_labels])
-    advice = f"{_REVIEW} The gain holds if all are real objects."
+    edit, advice = _labelled(run, rows), f"{_REVIEW} The gain holds if all are real objects."
     return Candidate("labels", names, title, text + training, advice, evidence, edit, predictions=rows)
+
+
+def _labelled(run: Evidence, rows: Ints) -> Edit:
+    # A class without labels is in no mean yet, and adding it would change what the mean is of.
+    has_labels = run.evaluation.outcomes.by_class.objects[run.dataset.predictions.label[rows]] > 0
+    return run.remedies.add_labels(rows[has_labels]) + run.remedies.remove(rows[~has_labels])
 
 
 def _in_training(run: Evidence, labels: Ints) -> str:

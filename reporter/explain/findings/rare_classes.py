@@ -30,15 +30,20 @@ def find(run: Evidence) -> Iterator[Candidate]:
         return
     labels = highest_first(np.flatnonzero(rare), -ap)
     names, objects = run.names(labels), int(counts.objects[rare].sum())
-    text = (
-        f"{in_a_sentence(names)} {'has' if len(names) == 1 else 'have'} only {objects:,} of the "
-        f"{counts.objects.sum():,} objects, yet each class counts alike in mAP. AP is "
-        f"{decimal(rare_ap, 2)} there, against {decimal(common_ap, 2)} in the common classes."
-    )
+    subject = f"{in_a_sentence(names)} {'has' if len(names) == 1 else 'have'} only"
     evidence = {"objects": objects, "ap": rare_ap, "other_ap": common_ap}
+    few, training = f"{objects:,} of the {counts.objects.sum():,} objects", ""
     if run.splits is not None:
-        evidence["train_objects"] = int(run.splits.train.objects[rare].sum())
-        text += f" The training split has {counted(evidence['train_objects'], 'such label')}."
+        train = run.splits.train.objects
+        evidence["train_objects"] = taught = int(train[rare].sum())
+        if objects < _FEW_TO_JUDGE * len(names):
+            training = f" The training split has {counted(taught, 'such label')}."
+        else:
+            few = f"{taught:,} of the {train.sum():,} training labels"
+    text = (
+        f"{subject} {few}, yet each class counts alike in mAP. AP is {decimal(rare_ap, 2)} there, against "
+        f"{decimal(common_ap, 2)} in the common classes.{training}"
+    )
     advice = "Collect more of them for both splits, or judge without them (data.only_classes)."
     title = titled(
         "A rare class pulls the mean down" if len(names) == 1 else "Rare classes pull the mean down", names

@@ -54,7 +54,7 @@ def _repeated(run: Evidence) -> Iterator[Candidate]:
         f"{counted(len(rows), 'missed label')} have nearly the same {run.shape} as a label that was found"
         + (f", {other_class:,} of them under another class." if other_class else ".")
     )
-    advice = "Keep one label for each object. Merging two annotators' or two exports' files does this."
+    advice = "Keep one label for each object. Repeats often come from merging two label files."
     evidence = {"problem": "inconsistent", "repeated": len(rows), "other_class": other_class}
     yield Candidate(
         "labels", [], "Some objects are labelled twice", text, advice, evidence, Edit(left_out=rows), rows

@@ -28,9 +28,9 @@ def find(run: Evidence) -> Iterator[Candidate]:
     sure = are_sure(run.evaluation, swaps.prediction)
     if _are_scattered(run, swaps, sure):
         text = (
-            f"{counted(len(swaps), 'object')} get a {run.shape} of another class, {percent(sure.mean())} of "
-            "them as confidently as the correct ones, and with no pattern: "
-            "few pairs of classes occur twice."
+            f"{counted(len(swaps.missed_objects), 'object')} get a {run.shape} of another class, "
+            f"{percent(sure.mean())} of them as confidently as the correct ones, and with no pattern: few "
+            "pairs of classes occur twice."
         )
         yield _candidate(run, swaps, [], "Some labels seem to have the wrong class", text)
     elif len(swaps := swaps[_on_whole_pages(run, swaps, sure)]):
@@ -71,11 +71,10 @@ def _pages(run: Evidence, swaps: Swaps) -> Candidate:
     for image in commonest_first(swaps.image).tolist():
         here = swaps[swaps.image == image]
         true = commonest_first(here.true)[0]
-        predicted = here.predicted[here.true == true]
-        names = run.names(np.array([true, commonest_first(predicted)[0]]))
-        parts.append(
-            f"{len(predicted)} {quoted(names[0])} as {quoted(names[1])} in {dataset.images.names[image]}"
-        )
+        predicted = commonest_first(here.predicted[here.true == true])[0]
+        objects = here[(here.true == true) & (here.predicted == predicted)].missed_objects
+        renaming = " as ".join(quoted(dataset.classes[label]) for label in (true, predicted))
+        parts.append(f"{len(objects):,} {renaming} in {dataset.images.names[image]}")
     text = (
         f"On {counted(swaps.images, 'image')}, the model gives another class to nearly all objects of a "
         f"class that it gets right elsewhere: {some_of(parts)}."

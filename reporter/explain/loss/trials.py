@@ -8,6 +8,7 @@ import numpy as np
 
 from reporter.arrays import Bools, Ints
 from reporter.data.dataset import Dataset
+from reporter.explain.finding import quoted
 from reporter.explain.loss.scores import Scores, scores_of
 from reporter.geometry.overlaps import find_overlaps
 from reporter.measure.counts import Counts
@@ -107,9 +108,9 @@ def try_own_thresholds(evaluation: Evaluation, labels: Ints, refit_others: bool 
             step = round(float(np.nan_to_num(best_f1(fitted)[1], nan=best)) * 100)
             tp, fp = tp + scored.tp[step] - scored.tp[common], fp + scored.fp[step] - scored.fp[common]
     after = Counts(np.array(tp), np.array(fp), overall.objects - tp)
-    thresholds = listed([f"{threshold:.2f}" for threshold in best_f1(evaluation.sweep[labels])[1]])
-    action = f"Give {'it a threshold' if len(labels) == 1 else 'them thresholds'} of {thresholds}"
-    action += " (matching.per_class)"
+    own = zip(labels.tolist(), best_f1(evaluation.sweep[labels])[1], strict=True)
+    given = listed([f"{quoted(dataset.classes[label])} a threshold of {each:.2f}" for label, each in own])
+    action = f"Give {given} (matching.per_class)"
     if refit_others:
         action += f" and the others {best_f1(evaluation.sweep[others].pooled())[1]:.2f}"
     return Trial(action, Scores(0.0, 0.0, float(after.f1 - overall.f1)))
