@@ -1,16 +1,26 @@
 """The numbers, directions and advice in findings are true, and what only resembles a fault is not named."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
+from reporter.audit.duplicates import Agreement
 from reporter.audit.splits import compare_splits
 from reporter.explain import analysis
 from reporter.explain.error_patterns.lookalikes import Lookalikes
 from reporter.explain.error_patterns.sureness import are_sure
 from reporter.explain.finding import Candidate
-from reporter.explain.findings import bias, charging, limit, missing_labels, rare_classes, unfindable_labels
+from reporter.explain.findings import (
+    bias,
+    charging,
+    inconsistent_labels,
+    limit,
+    missing_labels,
+    rare_classes,
+    unfindable_labels,
+)
 from reporter.explain.loss.scores import Scores
 from reporter.explain.loss.trials import try_own_thresholds
 from reporter.geometry.boxes import Boxes
@@ -143,6 +153,33 @@ def test_a_ceiling_costs_only_what_is_found_elsewhere():
 def test_a_weak_class_costs_only_its_misses_beyond_the_others():
     finding = first(boxes(np.where(DOGS, 0.2, 0.7) > CHANCE))
     assert (finding.kind, finding.gain.map50) == ("class", pytest.approx(0.5 / 3, abs=0.02))
+
+
+def test_a_weak_class_is_compared_without_the_misses_that_a_ceiling_explains():
+    is_small = BOXES.xywh[:, 2:].max(axis=1) <= 40
+    findings = analysed(boxes(is_small & (~DOGS | (CHANCE < 0.3)))).findings
+    [weak] = [each for each in findings if each.kind == "class"]
+    assert weak.text.startswith("Misses with another cause aside, the model finds")
+    assert weak.evidence["recall"] / weak.evidence["other_recall"] == pytest.approx(0.3, abs=0.07)
+
+
+def test_a_class_is_not_singled_out_where_the_others_do_as_badly():
+    objects = replace(OBJECTS, label=np.select([OBJECTS.image == 0, OBJECTS.image == 1], [1, 2], 0))
+    twice = boxes_on(objects, PLACE % 4 == 0, 0.6)
+    finding = first(predicted(replace(TRUTH, objects=objects), boxes_on(objects, slice(None), 0.6), twice))
+    assert finding.title == "Duplicate boxes"
+
+
+def test_labels_without_a_partner_on_the_twin_do_not_lower_the_agreement():
+    run = evidence_of(predicted(TRUTH, boxes_on(OBJECTS, slice(None), shift=0.2)))
+
+    def found(*iou):
+        agreement = Agreement(*np.zeros((3, len(iou)), int), np.array(iou))
+        return list(inconsistent_labels.find(replace(run, duplicates=SimpleNamespace(agreement=agreement))))
+
+    assert found(*[0.6] * 6)
+    assert not found(*[0] * 5, 0.6, *[0.95] * 5)
+    assert not found(*[0] * 9, *[0.6] * 6)
 
 
 def finding_misses(run, rows, **more):

@@ -77,8 +77,11 @@ def _affected(run: Evidence, count: Ints, boxes: Ints, pieces: Ints, low: float,
     if far_worse.sum() <= _MOST_NAMED and count[far_worse].sum() >= 0.4 * count.sum():
         return far_worse
     worse = are_too_many(run, count, boxes, pieces, twice_others.clip(low, high))
+    least_alike = max(high, float(ratio(count[worse].sum(), boxes[worse].sum())) / 2)
     count, boxes, pieces = (np.array([each[~worse].sum()]) for each in (count, boxes, pieces))
-    affected: Bools = worse | are_too_many(run, count, boxes, pieces, high) | (worse.sum() > _MOST_NAMED)
+    # Classes are not singled out for having more evidence, where the rest do about as badly.
+    everywhere = are_too_many(run, count, boxes, pieces, high) | (worse.any() & (count > least_alike * boxes))
+    affected: Bools = worse | everywhere | (worse.sum() > _MOST_NAMED)
     return affected
 
 

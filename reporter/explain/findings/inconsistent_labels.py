@@ -20,12 +20,11 @@ def find(run: Evidence) -> Iterator[Candidate]:
     if run.duplicates is None:
         return
     evaluation, twins, fit = run.evaluation, run.duplicates.agreement, run.median_iou
-    agreement = np.full(len(fit), np.nan)
-    has_twins = np.bincount(twins.label, minlength=len(fit)) >= _FEWEST_TWINS
-    for label in np.flatnonzero(has_twins & (fit < LOOSE_IOU)):
-        agreement[label] = np.median(twins.iou[twins.label == label])
+    agreement = twins.median_iou(len(fit))
+    compared, partnered = (np.bincount(twins.label, each, len(fit)) for each in (None, twins.iou > 0))
+    is_telling = (partnered >= _FEWEST_TWINS) & (2 * partnered > compared) & (fit < LOOSE_IOU)
     # Labels that hardly overlap at all are of things that moved between two frames.
-    affected = (agreement < fit + _MARGIN) & (agreement > fit / 2)
+    affected = is_telling & (agreement < fit + _MARGIN) & (agreement > fit / 2)
     if not affected.any():
         return
     labels = highest_first(np.flatnonzero(affected), evaluation.outcomes.by_class.objects)

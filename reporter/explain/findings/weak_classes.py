@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints, distinct, highest_first, ratio
+from reporter.arrays import NONE, Bools, Floats, Ints, distinct, highest_first, occurrences, ratio
 from reporter.explain.conditions.condition import bin_of
 from reporter.explain.finding import Candidate, quoted
 from reporter.explain.findings.affected_classes import surely_above
@@ -95,22 +95,23 @@ def weaker(run: Evidence) -> Iterator[Candidate]:
 def _weak(run: Evidence, misses: _Misses, classes: Bools, unsure: bool = False) -> Iterator[Candidate]:
     if not classes.any():
         return
-    labels, counts, sweep = misses.most_first(classes), run.evaluation.outcomes.by_class, run.evaluation.sweep
+    labels, counts = misses.most_first(classes), run.evaluation.outcomes.by_class
     names = run.names(labels)
-    parts = [
-        f"{counts.tp[n]:,} of {counts.objects[n]:,} {quoted(name)}"
-        for n, name in zip(labels, names, strict=True)
-    ]
-    recall = float(counts[classes].pooled().recall)
-    others = 1 - float(np.average(misses.usual[labels], weights=misses.objects[labels]))
+    objects, found = misses.objects[labels], (misses.objects - misses.missed)[labels]
+    parts = [f"{found[n]:,} of {objects[n]:,} {quoted(name)}" for n, name in enumerate(names)]
+    recall = float(found.sum() / objects.sum())
+    others = 1 - float(np.average(misses.usual[labels], weights=objects))
+    is_whole = (objects == counts.objects[labels]).all()
     text = (
-        f"The model finds {some_of(parts)} ({percent(recall)}), against {percent(others)} of other "
-        "classes' objects of that size."
+        f"{'The' if is_whole else 'Misses with another cause aside, the'} model finds {some_of(parts)} "
+        f"({percent(recall)}), against {percent(others)} of other classes' objects of that size."
     )
     advice = _ADVICE
     evidence = {"problem": "unsure" if unsure else "weak", "recall": recall, "other_recall": others}
-    below = sweep.tp[labels, 0] - counts.tp[labels]
-    if 2 * below.sum() > counts.fn[labels].sum():
+    rows = run.open_misses()
+    rows = rows[run.evaluation.matching.matched_prediction[rows] != NONE]
+    below = occurrences(labels, run.dataset.objects.label[rows])
+    if 2 * below.sum() > misses.missed[labels].sum():
         text += f" {below.sum():,} more are found below the threshold."
         trial = try_own_thresholds(run.evaluation, labels[below > 0][:_MOST_THRESHOLDS])
         advice, evidence = trial.advice + advice, evidence | trial.evidence
