@@ -24,8 +24,8 @@ def coco_numbers(dataset: Dataset, matching: Matching) -> dict[str, float]:
 
     @cache
     def objects_per_class(size: str) -> Ints:
-        counted = objects.counted if size == "all" else objects.counted & in_range(objects.area, size)
-        return np.bincount(objects.label.compress(counted), minlength=len(dataset.classes))
+        to_find = objects.counted if size == "all" else objects.counted & in_range(objects.area, size)
+        return np.bincount(objects.label.compress(to_find), minlength=len(dataset.classes))
 
     @cache
     def ap_by_iou(size: str, cap: int) -> Floats:

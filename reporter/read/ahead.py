@@ -7,6 +7,7 @@ read here after all, which is also how a fault in that part gets its message.
 
 import os
 import pickle
+import re
 import subprocess
 import sys
 from collections.abc import Iterator
@@ -30,6 +31,7 @@ _LABEL_COST = 1.5
 """Of a byte of labels, in bytes of results. They are passed over twice."""
 _FEWEST_BYTES = 4_000_000
 """Of the process's part. Less would not repay starting it."""
+_INTERPRETER = re.compile(r"python[\d.]*[tw]?(\.exe)?", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -42,7 +44,7 @@ class Ahead:
     def columns(self) -> dict[str, Any] | None:
         """Waits for the attributes of its `coco_records.Columns`. None if it failed."""
         assert self.process.stdout
-        with suppress(EOFError, pickle.UnpicklingError):
+        with suppress(Exception):  # any can come of what is no whole pickle, such as a wrapper's greeting
             return dict(pickle.load(self.process.stdout))
         return None
 
@@ -54,13 +56,16 @@ def reading_ahead(
     """None unless `results` is the path of a long JSON list. `labels` are what is read here first."""
     with ExitStack() as stack:
         ahead = None
-        # A frozen or embedding application is its own `sys.executable`.
-        is_python = Path(sys.executable or "").name.lower().startswith("python")
         has_spare_core = (workers.threads or available_cores()) > 1
-        if is_python and has_spare_core and matching.geometry == "box" and isinstance(results, Path):
+        if _has_interpreter() and has_spare_core and matching.geometry == "box" and isinstance(results, Path):
             with suppress(OSError):
                 ahead = _start(results, int(_LABEL_COST * _size(labels)), stack)
         yield ahead
+
+
+def _has_interpreter() -> bool:
+    """A frozen or embedding application is its own `sys.executable`, and must not be started again."""
+    return bool(_INTERPRETER.fullmatch(Path(sys.executable or "").name)) and not hasattr(sys, "frozen")
 
 
 def _start(path: Path, bytes_before: int, stack: ExitStack) -> Ahead | None:

@@ -89,11 +89,36 @@ def test_a_fault_in_either_part_is_placed_and_the_process_ends(started, entry):
     assert [process.returncode is not None for process in started] == [True]
 
 
-@pytest.mark.parametrize("program", ["python-that-is-gone", "frozen-application", None])
-def test_no_process_is_needed(started, monkeypatch, program):
+@pytest.mark.parametrize("program", ["gone/python", "application", "python-detector", "Pythonic.exe", None])
+def test_no_other_program_is_started(started, monkeypatch, program):
     path = write("p.json", records())
-    if program == "frozen-application":
+    if program and "gone" not in program:
         Path(program).symlink_to(sys.executable)
     monkeypatch.setattr(sys, "executable", program and str(Path(program).absolute()))
     assert read(path) == read(path, threads=1)
     assert not started
+
+
+def test_a_frozen_application_is_not_started_whatever_its_name(started, monkeypatch):
+    monkeypatch.setattr(sys, "frozen", True, raising=False)
+    read(write("p.json", records()))
+    assert not started
+
+
+def test_a_wrapper_that_prints_is_done_without(started, delivered, monkeypatch):
+    wrapper = write("python3", f'#!/bin/sh\necho Initialising\nexec "{sys.executable}" "$@"\n'.encode())
+    wrapper.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(wrapper.absolute()))
+    path = write("p.json", records())
+    assert read(path) == read(path, threads=1)
+    assert started
+    assert not delivered
+
+
+def test_modules_in_the_working_folder_are_not_run(started, delivered, monkeypatch):
+    for name in ("msgspec", "pickle", "sitecustomize"):
+        write(f"{name}.py", b"open('was run', 'w')")
+    monkeypatch.setenv("PYTHONPATH", ".")
+    read(write("p.json", records()))
+    assert delivered
+    assert not Path("was run").exists()
