@@ -1,7 +1,7 @@
 """The whole diagnosis of one run. Writers read this and compute nothing."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -12,7 +12,7 @@ from reporter.audit.audit import Audit, audit_of
 from reporter.config.settings import Settings
 from reporter.data.dataset import Dataset, Instances
 from reporter.explain.alarms import Alarms, alarms_of
-from reporter.explain.causes.misses_and_alarms import alarm_search, miss_search
+from reporter.explain.causes.misses_and_alarms import alarm_search, evidence_units, miss_search
 from reporter.explain.clusters import Cluster, cluster_images
 from reporter.explain.conditions.catalogue import measure_conditions
 from reporter.explain.conditions.condition import Condition
@@ -96,13 +96,51 @@ class Analysis:
 
 
 @dataclass(frozen=True)
-class _FromPictures:
+class _Labels:
+    """What the labels alone show."""
+
+    frame_order: FrameOrder | None
+    track: Ints | None
+    """Per object of a video."""
+    measured: Measurements
+    conditions: list[Condition] | None
+    """None if they wait for the pictures."""
+
+
+@dataclass(frozen=True)
+class _Failures:
+    """The errors at the configured thresholds. The rest are at the best one."""
+
+    errors: Errors
+    best: Evaluation
+    best_errors: Errors
+    alarms: Alarms
+
+    @property
+    def rows_to_crop(self) -> Ints:
+        is_background = self.errors.type[self.alarms.rows] == ErrorType.BACKGROUND
+        return self.alarms.by_confidence(is_background)[:MOST_CROPS]
+
+
+@dataclass(frozen=True)
+class _Pictures:
     """What the pictures add."""
 
     pixels: Pixels | None = None
     lookalikes: Sequence[Lookalikes] = ()
-    warnings: list[str] = field(default_factory=list)
+    warnings: Sequence[str] = ()
     features: "Features | None" = None
+
+
+@dataclass(frozen=True)
+class _Measures:
+    """All that the search for findings need not wait for."""
+
+    ap_gains: Floats
+    slices: list[Slices]
+    threshold_advice: ThresholdAdvice | None
+    calibration: Calibration | None
+    uncertainty: Uncertainty
 
 
 def analyse(
@@ -117,84 +155,54 @@ def analyse(
 
     `drawing` tells what to draw while the pictures are open.
     """
-    frame_order = frame_order_of(dataset.images)
-    (evaluation, errors), (measured, conditions, track) = workers.both(
-        lambda: _find_errors(dataset, settings, workers), lambda: _read_labels(dataset, frame_order, workers)
+    evaluation, labels = workers.both(
+        lambda: _evaluate(dataset, settings, workers), lambda: _read_labels(dataset, workers)
     )
-    groupings = [dataset.objects.image] if track is None else [dataset.objects.image, track]
-    best = at_best_threshold(evaluation)
-    best_errors = errors if best is evaluation else type_errors(best, errors)
-    alarms = alarms_of(best, frame_order, workers)
-    threshold_advice = advise_thresholds(evaluation, settings.targets)
-    pictures = _look_at_pictures(
-        dataset, _rows_to_crop(errors, alarms), features, workers, drawing(evaluation) if drawing else None
+    failures, suspects = workers.both(
+        lambda: _find_failures(evaluation, labels.frame_order, workers), lambda: suspect_labels(evaluation)
     )
-    saw_pictures = pictures.pixels is not None
-    audit = None
-    if settings.audit:
-        earlier_audit = earlier.audit if earlier else None
-        audit = audit_of(evaluation, pictures.features, settings.data, workers, earlier_audit)
+
+    to_draw = drawing(evaluation) if drawing else None
+    pictures = _look_at_pictures(dataset, failures.rows_to_crop, features, workers, to_draw)
+    audit = _audit(evaluation, pictures, settings, earlier, workers)
     pictures = replace(pictures, features=None)  # frees the thumbnails
     if audit and audit.duplicates:
         dataset = replace(dataset, images=replace(dataset.images, duplicate_group=audit.duplicates.group))
-        evaluation, best = replace(evaluation, dataset=dataset), replace(best, dataset=dataset)
-        groupings[0] = audit.duplicates.group[dataset.objects.image]
-    if conditions is None:
-        conditions = measure_conditions(replace(measured, pixels=pictures.pixels))
+        evaluation = replace(evaluation, dataset=dataset)
+        failures = replace(failures, best=replace(failures.best, dataset=dataset))
+
+    conditions = labels.conditions or measure_conditions(replace(labels.measured, pixels=pictures.pixels))
     embeddings = _embeddings(dataset, settings.data.embeddings, earlier, workers)
     subsets = find_subsets(settings.subsets, dataset, conditions)
+    run = _evidence(failures, labels, conditions, embeddings, pictures, audit)
+    findings, measures = workers.both(
+        lambda: find_all(run, evaluation),
+        lambda: _measure(evaluation, failures.errors, labels, conditions, audit, settings),
+    )
 
-    def search() -> tuple[list[Finding], Timeline | None]:
-        run = Evidence(
-            best,
-            best_errors,
-            alarms,
-            miss_search=miss_search(best, conditions, frame_order, groupings, embeddings),
-            alarm_search=alarm_search(best, conditions, frame_order, alarms, embeddings),
-            frame_order=frame_order,
-            lookalikes=pictures.lookalikes,
-            duplicates=audit.duplicates if audit else None,
-            splits=audit.splits if audit else None,
-        )
-        found = find_all(run, evaluation)
-        if frame_order and (frame_order.is_video or any(finding.kind == "temporal" for finding in found)):
-            return found, timeline_of(evaluation, frame_order, run.miss_search, run.alarm_search)
-        return found, None
-
-    def measure() -> tuple[Floats, list[Slices], Suspects, Calibration | None, Uncertainty]:
-        """All that the search need not wait for."""
-        if audit:
-            _ = audit.items  # every summary needs them, and here a core is free
-        gains, slices = ap_gains(evaluation, errors), slice_recall(evaluation, conditions, groupings)
-        return (
-            gains,
-            slices,
-            suspect_labels(evaluation),
-            calibration_of(evaluation),
-            uncertainty_of(evaluation),
-        )
-
-    (findings, timeline), (gains, slices, suspects, calibration, uncertainty) = workers.both(search, measure)
+    saw_pictures = pictures.pixels is not None
     return Analysis(
         evaluation=evaluation,
-        errors=errors,
-        ap_gains=gains,
+        errors=failures.errors,
+        ap_gains=measures.ap_gains,
         conditions=conditions,
-        slices=slices,
+        slices=measures.slices,
         subsets=subsets,
         embeddings=embeddings,
         findings=[with_varied_examples(finding, dataset) for finding in findings],
-        best=best,
-        best_errors=best_errors,
-        findings_note=findings_note(best, best_errors, findings, track, saw_pictures),
-        threshold_advice=threshold_advice,
-        calibration=calibration,
+        best=failures.best,
+        best_errors=failures.best_errors,
+        findings_note=findings_note(
+            failures.best, failures.best_errors, findings, labels.track, saw_pictures
+        ),
+        threshold_advice=measures.threshold_advice,
+        calibration=measures.calibration,
         suspects=suspects,
         hard_images=hard_images(evaluation),
         lookalikes=pictures.lookalikes,
-        timeline=timeline,
+        timeline=_timeline(evaluation, run, findings),
         joints=type_joints(evaluation, workers),
-        uncertainty=uncertainty,
+        uncertainty=measures.uncertainty,
         audit=audit,
         saw_pictures=saw_pictures,
         warnings=[
@@ -209,44 +217,34 @@ def analyse(
 
 def false_alarm_crops(dataset: Dataset, settings: Settings, workers: Workers) -> Instances:
     """The predictions whose pixels `analyse` looks at."""
-    evaluation, errors = _find_errors(dataset, settings, workers)
-    alarms = alarms_of(at_best_threshold(evaluation), frame_order_of(dataset.images), workers)
-    return dataset.predictions.take(_rows_to_crop(errors, alarms))
+    failures = _find_failures(_evaluate(dataset, settings, workers), frame_order_of(dataset.images), workers)
+    return dataset.predictions.take(failures.rows_to_crop)
 
 
-def _find_errors(dataset: Dataset, settings: Settings, workers: Workers) -> tuple[Evaluation, Errors]:
-    evaluation = evaluate_dataset(dataset, settings.matching, workers, BACKGROUND_IOU)
-    return evaluation, type_errors(evaluation)
+def _evaluate(dataset: Dataset, settings: Settings, workers: Workers) -> Evaluation:
+    return evaluate_dataset(dataset, settings.matching, workers, overlap_floor=BACKGROUND_IOU)
 
 
-def _read_labels(
-    dataset: Dataset, frame_order: FrameOrder | None, workers: Workers
-) -> tuple[Measurements, list[Condition] | None, Ints | None]:
-    """What the labels alone show, the conditions unless they wait for pictures, and each object's track."""
+def _read_labels(dataset: Dataset, workers: Workers) -> _Labels:
+    frame_order, sizes = frame_order_of(dataset.images), sizes_of(dataset)
     track = tracks_of(dataset.objects, frame_order, workers) if frame_order and frame_order.is_video else None
-    sizes = sizes_of(dataset)
     # The matching has the other threads.
     measured = Measurements(dataset, sizes, surroundings_of(dataset, sizes, Workers(threads=1)))
-    return measured, measure_conditions(measured) if dataset.images.root is None else None, track
+    conditions = measure_conditions(measured) if dataset.images.root is None else None
+    return _Labels(frame_order, track, measured, conditions)
 
 
-def _embeddings(
-    dataset: Dataset, source: str | None, earlier: Analysis | None, workers: Workers
-) -> Floats | None:
-    if earlier and earlier.evaluation.dataset.images.names == dataset.images.names:
-        return earlier.embeddings
-    return read_embeddings(source, dataset.images, workers) if source else None
-
-
-def _rows_to_crop(errors: Errors, alarms: Alarms) -> Ints:
-    return alarms.by_confidence(errors.type[alarms.rows] == ErrorType.BACKGROUND)[:MOST_CROPS]
+def _find_failures(evaluation: Evaluation, frame_order: FrameOrder | None, workers: Workers) -> _Failures:
+    errors, best = type_errors(evaluation), at_best_threshold(evaluation)
+    best_errors = errors if best is evaluation else type_errors(best, errors)
+    return _Failures(errors, best, best_errors, alarms_of(best, frame_order, workers))
 
 
 def _look_at_pictures(
     dataset: Dataset, rows: Ints, features: "Features | None", workers: Workers, drawing: "Drawing | None"
-) -> _FromPictures:
+) -> _Pictures:
     if dataset.images.root is None:
-        return _FromPictures()
+        return _Pictures()
     from reporter.pictures.features import measure_pictures  # brings OpenCV
 
     features = features or measure_pictures(
@@ -259,9 +257,82 @@ def _look_at_pictures(
         "brightness and blur."
     )
     pixels = Pixels(features.images, objects, features.quality) if features.read.any() else None
-    return _FromPictures(
-        pixels, group_lookalikes(rows, crops, objects), [warning] if unread else [], features
+    return _Pictures(pixels, group_lookalikes(rows, crops, objects), [warning] if unread else [], features)
+
+
+def _audit(
+    evaluation: Evaluation,
+    pictures: _Pictures,
+    settings: Settings,
+    earlier: Analysis | None,
+    workers: Workers,
+) -> Audit | None:
+    if not settings.audit:
+        return None
+    return audit_of(evaluation, pictures.features, settings.data, workers, earlier.audit if earlier else None)
+
+
+def _embeddings(
+    dataset: Dataset, source: str | None, earlier: Analysis | None, workers: Workers
+) -> Floats | None:
+    if earlier and earlier.evaluation.dataset.images.names == dataset.images.names:
+        return earlier.embeddings
+    return read_embeddings(source, dataset.images, workers) if source else None
+
+
+def _evidence(
+    failures: _Failures,
+    labels: _Labels,
+    conditions: Sequence[Condition],
+    embeddings: Floats | None,
+    pictures: _Pictures,
+    audit: Audit | None,
+) -> Evidence:
+    best, frame_order = failures.best, labels.frame_order
+    return Evidence(
+        best,
+        failures.best_errors,
+        failures.alarms,
+        miss_search=miss_search(best, conditions, frame_order, _groupings(best.dataset, labels), embeddings),
+        alarm_search=alarm_search(best, conditions, frame_order, failures.alarms, embeddings),
+        frame_order=frame_order,
+        lookalikes=pictures.lookalikes,
+        duplicates=audit.duplicates if audit else None,
+        splits=audit.splits if audit else None,
     )
+
+
+def _groupings(dataset: Dataset, labels: _Labels) -> list[Ints]:
+    """Each numbers the objects that may fail together: by image, with its duplicates, and by track."""
+    unit = evidence_units(dataset.images)[dataset.objects.image]
+    return [unit] if labels.track is None else [unit, labels.track]
+
+
+def _measure(
+    evaluation: Evaluation,
+    errors: Errors,
+    labels: _Labels,
+    conditions: Sequence[Condition],
+    audit: Audit | None,
+    settings: Settings,
+) -> _Measures:
+    if audit:
+        _ = audit.items  # every summary needs them, and here a core is free
+    return _Measures(
+        ap_gains(evaluation, errors),
+        slice_recall(evaluation, conditions, _groupings(evaluation.dataset, labels)),
+        advise_thresholds(evaluation, settings.targets),
+        calibration_of(evaluation),
+        uncertainty_of(evaluation),
+    )
+
+
+def _timeline(evaluation: Evaluation, run: Evidence, findings: Sequence[Finding]) -> Timeline | None:
+    """For a video, or for numbered images whose order proved to matter."""
+    order = run.frame_order
+    if order and (order.is_video or any(finding.kind == "temporal" for finding in findings)):
+        return timeline_of(evaluation, order, run.miss_search, run.alarm_search)
+    return None
 
 
 def _font_warnings(dataset: Dataset, settings: Settings) -> list[str]:
