@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from reporter.arrays import NONE, Floats, Ints, highest_of_each, mean_of_defined
+from reporter.arrays import NONE, Bools, Floats, Ints, highest_of_each, mean_of_defined
 from reporter.explain.errors import Errors, ErrorType
 from reporter.measure.evaluation import Evaluation
 from reporter.measure.precision import Curves, running_total
@@ -54,12 +54,11 @@ def _fixable(evaluation: Evaluation, errors: Errors) -> Ints:
 
 
 def _new_ranks(evaluation: Evaluation, rows: Ints, label: Ints) -> Ints:
-    """The rank before which each prediction falls when it is given `label`, by bisection."""
-    ranking, confidence = evaluation.matching.ranking, evaluation.dataset.predictions.confidence
-    low, high, own = ranking.class_starts[label], ranking.class_starts[label + 1], confidence[rows]
-    while (searching := low < high).any():
-        middle = (low + high) // 2
-        other = ranking.order[np.minimum(middle, len(confidence) - 1)]
-        earlier = (confidence[other] > own) | ((confidence[other] == own) & (other < rows))
-        low, high = np.where(searching & earlier, middle + 1, low), np.where(earlier, high, middle)
-    return low
+    """The rank before which each prediction falls when it is given `label`."""
+    confidence = evaluation.dataset.predictions.confidence
+    own = confidence[rows]
+
+    def is_earlier(other: Ints) -> Bools:
+        return (confidence[other] > own) | ((confidence[other] == own) & (other < rows))
+
+    return evaluation.matching.ranking.first_rank(label, is_earlier)

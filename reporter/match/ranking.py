@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from reporter.arrays import ROWS_PER_PIECE, Ints, descending_order, in_pieces, is_run_start, starts_of
+from reporter.arrays import ROWS_PER_PIECE, Bools, Ints, descending_order, in_pieces, is_run_start, starts_of
 from reporter.data.dataset import Predictions
 
 
@@ -29,6 +29,18 @@ class Ranking:
         """What `work` makes of these columns of the predictions, in the order of their ranks."""
         order = self.order
         return in_pieces(lambda piece: work(*(each.take(order[piece]) for each in columns)), len(order))
+
+    def first_rank(self, label: Ints, is_earlier: Callable[[Ints], Bools]) -> Ints:
+        """Where newcomers to these classes fall, by bisection.
+
+        Given a ranked prediction for each newcomer, `is_earlier` tells which stay ahead of theirs.
+        """
+        low, high = self.class_starts[label], self.class_starts[label + 1]
+        while (searching := low < high).any():
+            middle = (low + high) // 2
+            earlier = is_earlier(self.order.take(middle, mode="clip"))
+            low, high = np.where(searching & earlier, middle + 1, low), np.where(earlier, high, middle)
+        return low
 
 
 def rank_predictions(predictions: Predictions, classes: int) -> Ranking:

@@ -69,21 +69,20 @@ class Table:
         expected, every_class = self._sums(fit.expected), np.array([NONE])
         # Four sums, by stratum and bin: rows, expected errors, their variance, and the excess of errors.
         table = np.array([self._rows, expected, self._sums(fit.variance), self._errors - expected])
-        inside, whole = _against_the_rest(candidates, table)
-        yield from self._strongest(candidates, _pooled(inside), _pooled(whole), every_class, self._bar)
+        yield from self._strongest(candidates, table[:, None], every_class, self._bar)
         if len(own := self._own):
-            labels = self._labels[own]
-            yield from self._strongest(candidates, inside[:, own], whole[:, own], labels, self._class_bar)
+            yield from self._strongest(candidates, table[:, own, None], self._labels[own], self._class_bar)
         if self._union_bar:
             by_bin = table.sum(axis=1)
             # The 1 keeps a value with a handful of rows from looking the worst.
             unions = candidates.worst_together(by_bin[_EXCESS] / (by_bin[_VARIANCE] + 1))
-            inside, whole = _against_the_rest(unions, table)
-            yield from self._strongest(unions, _pooled(inside), _pooled(whole), every_class, self._union_bar)
+            yield from self._strongest(unions, table[:, None], every_class, self._union_bar)
 
     def _strongest(
-        self, candidates: Candidates, inside: Floats, whole: Floats, labels: Ints, bar: float
+        self, candidates: Candidates, table: Floats, labels: Ints, bar: float
     ) -> Iterator[Proposal]:
+        """`table` holds the four sums by each of `labels`, the strata that it speaks of, and bin."""
+        inside, whole = _against_the_rest(candidates, table)
         rows, _, variance, excess = inside
         # With much data every slice differs from the rest. It must also differ by enough to matter.
         cost = excess / (1 - ratio(rows, whole[0]).clip(max=_LARGEST_SLICE))
@@ -135,18 +134,14 @@ def _usable(candidates: Candidates) -> Candidates:
 
 
 def _against_the_rest(candidates: Candidates, table: Floats) -> tuple[Floats, Floats]:
-    """The sums by stratum and slice, and by stratum."""
-    inside, whole = candidates.sums(table), table.sum(axis=2, keepdims=True)
-    # A slice is measured against the rest of its stratum, so take out its share of the stratum's excess.
-    share = inside[_VARIANCE] / (whole[_VARIANCE] + 1e-12)
-    inside[_EXCESS] -= share * whole[_EXCESS]
-    inside[_VARIANCE] *= 1 - share
-    return inside, whole
-
-
-def _pooled(sums: Floats) -> Floats:
-    pooled: Floats = sums.sum(axis=1, keepdims=True)
-    return pooled
+    """The four sums by label and slice, and by label."""
+    by_stratum, inside = table.sum(axis=3, keepdims=True), candidates.sums(table.sum(axis=2))
+    # A slice is measured against the rest of each stratum, so take out its share of the stratum's excess.
+    variance = candidates.sums(table[_VARIANCE])
+    share = variance / (by_stratum[_VARIANCE] + 1e-12)
+    inside[_EXCESS] -= (share * by_stratum[_EXCESS]).sum(axis=1)
+    inside[_VARIANCE] -= (share * variance).sum(axis=1)
+    return inside, by_stratum.sum(axis=2)
 
 
 def _bar(chance: float) -> float:

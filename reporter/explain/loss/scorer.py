@@ -4,7 +4,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter.arrays import NONE, Bools, Floats, Ints, mean_of_defined
+from reporter.arrays import NONE, Bools, Floats, Ints, descending_order, mean_of_defined
 from reporter.explain.loss.edit import OWN_BIT, Edit, Hits
 from reporter.explain.loss.scores import Scores, scores_of
 from reporter.match.criteria import OWN_CRITERION
@@ -90,9 +90,8 @@ class Scorer:
         rank, passed = matches.rank[kept], self._bits(matches.hits[kept])
         not_fp = (passed | self._bits(matches.ignored[kept])) * counts_as_fp[rank]
 
-        new_keys = _ranking_key(new.label, new.confidence)
-        order = np.argsort(new_keys)
-        new, ahead = new[order], np.searchsorted(self._ranked_keys, new_keys[order])
+        new, confidence = new[descending_order(new.label, new.confidence)], self._predictions.confidence
+        ahead = ranking.first_rank(new.label, lambda other: confidence.take(other) > new.confidence)
         places = np.searchsorted(rank, ahead)
         label = np.insert(matches.label[kept].astype(np.int64), places, new.label)
         passed, not_fp = np.insert(passed, places, new.passed), np.insert(not_fp, places, new.passed)
@@ -103,17 +102,6 @@ class Scorer:
 
         steps = corrected_curves(label, if_unmatched, passed, not_fp, totals, OWN_BIT)
         return np.array([curves.average_precision(self._matching.protocol) for curves in steps])
-
-    @cached_property
-    def _ranked_keys(self) -> Floats:
-        predictions = self._predictions
-        return self._matching.ranking.by_rank(_ranking_key, predictions.label, predictions.confidence)
-
-
-def _ranking_key(label: Ints, confidence: Floats) -> Floats:
-    """Rises along the ranking: by class, then by falling confidence."""
-    key: Floats = 2.0 * label - confidence
-    return key
 
 
 def _marked(length: int, *rows: Ints) -> Bools:
