@@ -31,6 +31,15 @@ def test_errors_of_angle(turn, title):
     assert titles(vehicles(turn), "obb")[:1] == ([title] if title else [])
 
 
+def test_a_growing_angle_is_called_clockwise():
+    findings = reporter.diagnose(*vehicles(lambda angle, rng: angle + 0.15), geometry="obb").summary[
+        "findings"
+    ]
+    assert "100% of them are turned clockwise" in next(
+        each["text"] for each in findings if each["kind"] == "angle_error"
+    )
+
+
 def test_the_true_angle_is_a_condition_without_pictures():
     def lose_the_steep(angle, rng):
         return angle if abs(angle) < 1 else None

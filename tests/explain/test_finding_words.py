@@ -14,6 +14,7 @@ from reporter.explain.error_patterns.sureness import are_sure
 from reporter.explain.finding import Candidate
 from reporter.explain.findings import (
     bias,
+    catalogue,
     charging,
     inconsistent_labels,
     limit,
@@ -26,19 +27,7 @@ from reporter.explain.loss.trials import try_own_thresholds
 from reporter.geometry.boxes import Boxes
 from reporter.read.training import TrainingLabels
 from tests.explain.simulated import analysed, boxes_on, labelled, predicted, strays
-from tests.explain.test_finding_kinds import (
-    BOXES,
-    CHANCE,
-    DOGS,
-    OBJECTS,
-    PLACE,
-    PLANTED,
-    SOUND,
-    TRUTH,
-    boxes,
-    first,
-    labels,
-)
+from tests.explain.sound_run import BOXES, CHANCE, DOGS, OBJECTS, PLACE, SOUND, TRUTH, boxes, first, labels
 
 
 def evidence_of(dataset, training=None, **more):
@@ -182,6 +171,19 @@ def test_labels_without_a_partner_on_the_twin_do_not_lower_the_agreement():
     assert not found(*[0] * 9, *[0.6] * 6)
 
 
+def test_a_slice_costs_only_its_misses_beyond_the_others():
+    is_small = OBJECTS.area < 32**2
+    finding = first(boxes(np.where(is_small, 0.3, 0.7) > CHANCE))
+    assert (finding.kind, finding.gain.map50) == ("scale", pytest.approx(0.4 * is_small.mean(), abs=0.03))
+
+
+def test_within_a_stage_a_candidate_about_a_class_takes_its_errors_first(monkeypatch):
+    run = evidence_of(boxes(~DOGS))
+    general = finding_misses(run, run.open_misses())
+    monkeypatch.setattr(catalogue, "STAGES", [[lambda _: [general, replace(general, classes=["dog"])]]])
+    assert [each.classes for each in catalogue.find_all(run, run.evaluation)] == [["dog"]]
+
+
 def finding_misses(run, rows, **more):
     return Candidate("scale", [], "", "", "", {}, run.remedies.find(rows), rows, **more)
 
@@ -196,7 +198,7 @@ def test_a_later_candidate_gains_only_from_what_is_left_and_is_dropped_if_that_i
 
 
 def test_a_plain_fault_keeps_its_place_behind_larger_ones():
-    run = evidence_of(PLANTED["class weak"])
+    run = evidence_of(boxes(CHANCE < 0.5))
     scored = [
         charging.Scored(finding_misses(run, run.open_misses()[n::7], is_plain=n == 0), Scores(0, 0, 0), n)
         for n in range(7)
