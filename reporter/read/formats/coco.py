@@ -26,12 +26,12 @@ from reporter.read.json_text import decode, decode_list, file_pieces, raw_pieces
 from reporter.read.layout import are_fractions
 from reporter.read.regions import with_regions
 from reporter.read.shapes.catalogue import READERS, offered
+from reporter.read.shapes.number_lists import PACKED_FLOAT
 from reporter.read.shapes.oriented import FIVE_NUMBER_BBOX
 from reporter.read.source import Source
 
-# MessagePack spells a float as a tag and a double, and a box as a tag and four floats.
-_PACKED_FLOAT = np.dtype([("tag", "u1"), ("value", ">f8")])
-_PACKED_BOX = np.dtype([("tag", "u1"), ("numbers", _PACKED_FLOAT, 4)])
+# MessagePack spells a box as a tag and four floats.
+_PACKED_BOX = np.dtype([("tag", "u1"), ("numbers", PACKED_FLOAT, 4)])
 _LONG_RECORD = 60_000
 
 
@@ -124,7 +124,7 @@ def _in_place(name: str, packed: bytearray) -> NDArray[Any]:
         return np.frombuffer(packed, INTEGERS[name])
     if name == "bbox":
         return np.frombuffer(packed, _PACKED_BOX)["numbers"]["value"]
-    return np.frombuffer(packed, _PACKED_FLOAT)["value"]
+    return np.frombuffer(packed, PACKED_FLOAT)["value"]
 
 
 def read(source: Source) -> Annotations:
@@ -167,8 +167,10 @@ def _read_results(source: Source) -> Annotations:
         check_size(path, path.stat().st_size, limits.JSON_BYTES)
     table = _result_columns(source)
     keys = [key if isinstance(key, tuple) else (key, None) for key in table.images]
-    named = any(name for _, name in keys)
-    images = ImageList([clean(name or str(id)) for id, name in keys], ids=[id for id, _ in keys], named=named)
+    # Where only some records name their file, as in two lists put together, all go by their ids.
+    named = bool(keys) and all(name for _, name in keys)
+    names = [clean(name if named else str(id)) for id, name in keys]
+    images = ImageList(names, ids=[id for id, _ in keys], named=named)
     classes = _classes([_Category(key, table.class_names.get(key)) for key in table.classes])
     classes = replace(classes, numbering="index from 1" if named else "category id")
     format = "Ultralytics' JSON" if named else "a COCO result list"

@@ -7,7 +7,7 @@ import numpy as np
 
 from reporter.arrays import Floats
 
-_PACKED_NUMBER = np.dtype([("tag", "u1"), ("value", ">f8")])
+PACKED_FLOAT = np.dtype([("tag", "u1"), ("value", ">f8")])
 
 
 def as_rows(lists: Sequence[Sequence[float]], length: int) -> Floats:
@@ -18,8 +18,8 @@ def as_rows(lists: Sequence[Sequence[float]], length: int) -> Floats:
     if not lists or not length:
         return np.empty((len(lists), length))
     packed = msgspec.msgpack.encode(lists)
-    header = len(msgspec.msgpack.encode(lists[0])) - length * _PACKED_NUMBER.itemsize
-    row = np.dtype([("header", "u1", (header,)), ("numbers", _PACKED_NUMBER, (length,))])
+    header = len(msgspec.msgpack.encode(lists[0])) - length * PACKED_FLOAT.itemsize
+    row = np.dtype([("header", "u1", (header,)), ("numbers", PACKED_FLOAT, (length,))])
     rows = np.frombuffer(packed, row, offset=len(packed) - len(lists) * row.itemsize)
     return rows["numbers"]["value"].astype(float)
 

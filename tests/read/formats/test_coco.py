@@ -32,6 +32,13 @@ def test_an_id_that_is_given_as_a_number_and_as_text_clashes():
     assert "share the id" in refusal(coco([(7, 1, A)], {7: "a.jpg", "7": "b.jpg"}), results([(7, 1, A, 0.9)]))
 
 
+@pytest.mark.parametrize("named", [0, 1])
+def test_a_list_in_which_only_some_records_name_their_file_loses_none(named):
+    records = [{"image_id": 7, "category_id": 1, "bbox": box, "score": 0.9} for box in (A, B)]
+    records[named]["file_name"] = "a.jpg"
+    assert counts(coco([(7, 1, A), (7, 1, B)], {7: "a.jpg"}), write("p.json", records)) == (2, 0, 0)
+
+
 def test_coco_images_go_by_id():
     dataset = read(coco([(9, 1, A), (2, 1, B)], {9: "a.jpg", 2: "b.jpg"}))
     assert (dataset.images.names, dataset.objects.xywh.tolist()) == (["b.jpg", "a.jpg"], [B, A])
