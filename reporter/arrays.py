@@ -132,14 +132,15 @@ def _with_row_numbers(key: Callable[[slice], Ints], rows: int) -> Ints:
     return packed
 
 
-def pieces(rows: int) -> list[slice]:
+def pieces(rows: int, size: int | None = None) -> list[slice]:
     """At least one. Work on a piece stays in the processor's cache, and takes no new memory."""
-    return [slice(start, start + ROWS_PER_PIECE) for start in range(0, max(rows, 1), ROWS_PER_PIECE)]
+    size = size or ROWS_PER_PIECE
+    return [slice(start, start + size) for start in range(0, max(rows, 1), size)]
 
 
-def in_pieces(work: Callable[[slice], NDArray[Any]], rows: int) -> NDArray[Any]:
+def in_pieces(work: Callable[[slice], NDArray[Any]], rows: int, size: int | None = None) -> NDArray[Any]:
     """What `work` gives for all rows, along its last axis."""
-    first, *later = pieces(rows)
+    first, *later = pieces(rows, size)
     start = work(first)
     whole = np.empty((*start.shape[:-1], rows), start.dtype)
     whole[..., first] = start

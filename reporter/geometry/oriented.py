@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Self
 
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints
+from reporter.arrays import Bools, Floats, Ints, in_pieces
 from reporter.geometry.boxes import intersection, iou_of_areas
 from reporter.geometry.columns import from_list_column, to_list_column
 from reporter.geometry.shapes import Outline, Polyline, Rows, Shapes
@@ -51,14 +51,11 @@ class OrientedBoxes(Shapes):
         return self.area
 
     def similarity(self, rows: Ints, objects: Self, object_rows: Ints, crowd: Bools | None = None) -> Floats:
-        shared = np.empty(len(rows))
-        for start in range(0, len(rows), _PAIRS_AT_ONCE):
-            part = slice(start, start + _PAIRS_AT_ONCE)
-            ours, theirs = (
-                self.points.take(rows[part], axis=0),
-                objects.points.take(object_rows[part], axis=0),
-            )
-            shared[part] = _shared_area(ours, theirs)
+        def shared_by(pairs: slice) -> Floats:
+            ours = self.points.take(rows[pairs], axis=0)
+            return _shared_area(ours, objects.points.take(object_rows[pairs], axis=0))
+
+        shared = in_pieces(shared_by, len(rows), _PAIRS_AT_ONCE)
         our_area, their_area = self.area[rows], objects.area[object_rows]
         shared = np.minimum(shared, np.minimum(our_area, their_area))
         # Rounding error must not decide whether an IoU of exactly 0.5 passes, or touching boxes overlap.

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Self
 import msgspec
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints
+from reporter.arrays import Bools, Floats, Ints, in_pieces, pieces
 from reporter.errors import InputError
 from reporter.geometry.coco_table import TEN_NUMBERS
 from reporter.geometry.columns import from_list_column, to_list_column
@@ -87,14 +87,14 @@ class Poses(Shapes):
         return np.hstack([low - reach, high - low + 2 * reach])
 
     def similarity(self, rows: Ints, objects: Self, object_rows: Ints, crowd: Bools | None = None) -> Floats:
-        oks = np.empty(len(rows))
-        if len(rows):
-            self._require_same_points(objects)
-        step = _POINTS_AT_ONCE // max(self.point_count, 1) + 1
-        for start in range(0, len(rows), step):
-            part = slice(start, start + step)
-            oks[part] = objects._oks(self.points[rows[part]], object_rows[part])
-        return oks
+        if not len(rows):
+            return np.empty(0)
+        self._require_same_points(objects)
+
+        def oks(pairs: slice) -> Floats:
+            return objects._oks(self._points_of(rows[pairs]), object_rows[pairs])
+
+        return in_pieces(oks, len(rows), _rows_at_once(self.points))
 
     def closeness(self, offsets: Floats, rows: Ints) -> Floats:
         """OKS's term, from 0 to 1, for points that lie `offsets` away from those of these labels."""
@@ -104,8 +104,12 @@ class Poses(Shapes):
         terms: Floats = np.exp(np.maximum(exponent, -700))  # underflow is slow
         return terms
 
+    def _points_of(self, rows: Ints) -> Floats:
+        """A copy with all x before all y in memory, so that NumPy's inner loops are longer than two."""
+        return np.moveaxis(np.stack([self.points[rows, :, 0], self.points[rows, :, 1]]), 0, 2)
+
     def _oks(self, points: Floats, rows: Ints) -> Floats:
-        target, counts = self.points[rows], self.visibility.take(rows, axis=0) > 0
+        target, counts = self._points_of(rows), self.visibility.take(rows, axis=0) > 0
         if len(blank := np.flatnonzero(self._blank[rows])):
             low, high = self._regions(rows[blank])
             target[blank], counts[blank] = points[blank].clip(low[:, None], high[:, None]), True
@@ -170,9 +174,12 @@ class Poses(Shapes):
 def span_of(points: Floats) -> tuple[Floats, Floats]:
     """The least and the greatest x, y of each row of points."""
     low, high = np.empty((2, len(points), 2))
-    step = _POINTS_AT_ONCE // points.shape[1] + 1
-    for start in range(0, len(points), step):  # five times as quick as reducing along the middle axis
-        part = slice(start, start + step)
+    for part in pieces(len(points), _rows_at_once(points)):
+        # Five times as quick as reducing along the middle axis.
         by_point = np.ascontiguousarray(points[part].transpose(1, 2, 0))
         low[part], high[part] = by_point.min(axis=0).T, by_point.max(axis=0).T
     return low, high
+
+
+def _rows_at_once(points: Floats) -> int:
+    return _POINTS_AT_ONCE // max(int(points.shape[1]), 1) + 1

@@ -88,8 +88,8 @@ class Segmentations:
 
     def masks(self, workers: Workers | None = None) -> tuple[RawMasks, Floats]:
         """With their envelopes. It adds to `faults`, and those rows mean nothing."""
-        stated = np.array(self._sizes, float).reshape(-1, 2)
-        is_possible = (stated.min(axis=1) > 0) & (stated.prod(axis=1) <= MOST_PIXELS)
+        height, width = np.array(self._sizes, float).reshape(-1, 2).T
+        is_possible = (height > 0) & (width > 0) & (height * width <= MOST_PIXELS)
         for row in np.flatnonzero(~is_possible).tolist():
             self.faults[row] = (
                 f"`size` is {self._sizes[2 * row : 2 * row + 2]}; give 1 to {MOST_PIXELS:,} pixels"
@@ -97,7 +97,7 @@ class Segmentations:
         for row in np.flatnonzero(lengths_of(self._strings) > MOST_CHARACTERS).tolist():
             self.faults[row] = f"`counts` has over {MOST_CHARACTERS:,} characters, which is the limit"
             self._strings[row] = _BROKEN
-        size = np.where(is_possible[:, None], stated[:, ::-1], 1).astype(np.int64)
+        size = np.column_stack([np.where(is_possible, side, 1) for side in (width, height)]).astype(np.int64)
         encoded, is_sound = Masks.measured(self._strings, size, workers)
         for row in np.flatnonzero(~is_sound).tolist():
             fault = (
@@ -171,7 +171,8 @@ def with_sizes_of_masks(annotations: Annotations, masks: RawMasks) -> Annotation
     """Run lengths state their image's size, which a result list otherwise lacks."""
     size = annotations.images.sizes()
     rows = np.flatnonzero(~masks.are_drawn() & (annotations.image != NONE))
-    rows = rows[~(size[annotations.image[rows]] >= 1).all(axis=1)]
+    lacks_size = ~(size >= 1).all(axis=1)
+    rows = rows[lacks_size[annotations.image[rows]]]
     size[annotations.image[rows]] = masks.encoded.size[rows]
     return annotations.with_images(size=size)
 
