@@ -12,6 +12,8 @@ _JPEG_BLOCK = 8
 _WHITE = 250
 _SAMPLED_SIDE = 64
 _SAMPLED_ROWS = 48
+_FAINTEST_STEP = 2
+"""In grey levels. A dark or hazy JPEG of high quality has blocks too, but by steps that nobody sees."""
 # Cancels planes and straight edges, and leaves six times the deviation of white noise (Immerkaer, 1996).
 _SECOND_DIFFERENCE, _NOISE_GAIN = np.array([1.0, -2.0, 1.0]), 6
 _QUARTILE_OF_NOISE = 0.3186  # of the absolute value of a standard normal variable
@@ -69,5 +71,5 @@ def _blockiness(grey: Picture, block: int) -> float:
     rows = grey[:: max(1, len(grey) // _SAMPLED_ROWS), : blocks * block + 1]
     # Capped, so that a few real edges do not outweigh the many faint ones between blocks.
     steps = np.minimum(cv2.absdiff(rows[:, 1:], rows[:, :-1]), 16)
-    by_place = steps.sum(axis=0).reshape(blocks, block).sum(axis=0) / (len(rows) * blocks) + 0.25
-    return float(by_place[-1] / by_place[:-1].mean())
+    by_place = steps.sum(axis=0).reshape(blocks, block).sum(axis=0) / (len(rows) * blocks)
+    return float(by_place[-1] / max(by_place[:-1].mean(), _FAINTEST_STEP))

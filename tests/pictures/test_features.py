@@ -60,3 +60,20 @@ def test_deep_pictures_keep_their_brightness_and_each_set_its_own_boxes(tmp_path
         cv2.imencode(".png", np.full((480, 640), level << 8, np.uint16))[1].tofile(tmp_path / name)
     features = measure_pictures(replace(dataset.images, root=tmp_path), [dataset.objects] * 2, Workers(1))
     assert [boxes.brightness.tolist() for boxes in features.boxes] == [[10, 200]] * 2
+
+
+def test_heavy_compression_is_blocky_and_a_dark_or_hazy_jpeg_is_not(tmp_path):
+    rng = np.random.default_rng(0)
+    scene = cv2.resize(rng.uniform(0, 255, (12, 16)), (640, 480), interpolation=cv2.INTER_CUBIC)
+    dark = scene * 0.06 + rng.normal(0, 1, scene.shape)
+
+    def saved(picture, quality):
+        _, jpeg = cv2.imencode(
+            ".jpg", picture.clip(0, 255).astype(np.uint8), [cv2.IMWRITE_JPEG_QUALITY, quality]
+        )
+        return cv2.imdecode(jpeg, cv2.IMREAD_GRAYSCALE)
+
+    pictures = [saved(scene, 8), saved(dark, 85), saved(dark + 140, 85)]
+    compressed, *faint = measured(tmp_path, pictures).quality.blockiness
+    assert compressed > 1.4
+    assert max(faint) < 1.2
