@@ -65,10 +65,10 @@ def test_a_few_images_that_hold_most_errors_are_named(rng):
 
 
 def test_busy_images_do_not_stand_out_for_the_empty_ones_beside_them(rng):
-    dataset = labelled(rng, images=130, per_image=8)
+    dataset = labelled(rng, images=300, per_image=8)
     image, place = np.divmod(np.arange(len(dataset.objects)), 8)
-    dataset = replace(dataset, objects=dataset.objects.take((image < 8) | ((image < 50) & (place == 0))))
-    findings = analysed(missing(dataset, np.where(dataset.objects.image < 8, 0.85, 0.6), rng)).findings
+    dataset = replace(dataset, objects=dataset.objects.take((image < 8) | ((image < 40) & (place == 0))))
+    findings = analysed(missing(dataset, np.where(dataset.objects.image < 8, 0.9, 0.5), rng)).findings
     assert "images" not in [each.evidence.get("condition") for each in findings]
 
 

@@ -88,3 +88,22 @@ def test_every_condition_that_can_be_named_has_advice(tmp_path):
     conditions = analysed(replace(dataset, images=images)).conditions
     assert {each.kind for each in conditions} == {*CONDITIONS, "image_quality", "position"} - {"temporal"}
     assert [each.key for each in conditions if (each.low or each.high) and not each.advice] == []
+
+
+@pytest.mark.parametrize(("whole_image", "named"), [(True, "image_brightness"), (False, "brightness")])
+def test_brightness_is_the_images_where_that_explains_nearly_as_much(tmp_path, whole_image, named):
+    rng = np.random.default_rng(0)
+    dataset = labelled(rng, images=150)
+    objects = dataset.objects
+    is_lit = np.arange(150) % 3 == 0
+    # In a bright image, one object in twelve lies in the shade and is found as usual.
+    is_bright = is_lit[objects.image] & (np.arange(len(objects)) % 36 > 0)
+    for image, name in enumerate(dataset.images.names):
+        picture = np.full((640, 640), 220 if whole_image and is_lit[image] else 120, np.uint8)
+        for row in np.flatnonzero(objects.image == image):
+            x, y, width, height = objects.xywh[row].astype(int)
+            picture[y : y + height, x : x + width] = 240 if is_bright[row] else 140
+        cv2.imwrite(str(tmp_path / name), picture)
+    dataset = replace(dataset, images=replace(dataset.images, root=tmp_path))
+    [finding] = conditions_named(missing(dataset, np.where(is_bright, 0.6, 0.05), rng))
+    assert finding.evidence["condition"] == named

@@ -28,6 +28,7 @@ def conditions(measured: Measurements) -> Iterator[Condition]:
         values=pixels.objects.brightness,
         advice=Advice("Bright objects", _LIGHT_REMEDY),
         low_advice=Advice("Dark objects", _LIGHT_REMEDY),
+        weight=0.75,  # the objects of a badly exposed image are dark or bright too
     )
     yield _condition(
         "image_brightness",
