@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints
+from reporter.arrays import Bools, Floats, Ints, distinct
 from reporter.data.dataset import Dataset
 from reporter.explain.causes.candidates import condition_candidates
 from reporter.explain.causes.description import end_of
@@ -115,13 +115,13 @@ def _by_commonest_error(
                 images & (pair == key),
             )
             left &= pair != key
-    for kind in np.unique(main_type[left]).tolist():
+    for kind in distinct(main_type[left]).tolist():
         own = left & (main_type == kind)
         if own.sum() >= _SMALLEST_CLUSTER:
             yield f"Mainly {errors_in_words(kind, shapes)}, of various classes", own
             left = left & ~own
     if left.any():
-        kinds = [errors_in_words(kind, shapes) for kind in np.unique(main_type[left]).tolist()]
+        kinds = [errors_in_words(kind, shapes) for kind in distinct(main_type[left]).tolist()]
         yield f"The rest: {listed(kinds, 'or')}", left
 
 

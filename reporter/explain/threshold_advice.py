@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from reporter.arrays import Floats
+from reporter.arrays import Floats, distinct
 from reporter.config.settings import TargetSettings
 from reporter.config.yaml_text import yaml_scalar
 from reporter.explain.loss.trials import try_own_thresholds
@@ -148,7 +148,7 @@ def _class_thresholds(evaluation: Evaluation, common: int) -> dict[str, float]:
     return {
         dataset.classes[each]: own_threshold
         for each, own_threshold in zip(labels[chosen].tolist(), threshold[chosen].tolist(), strict=True)
-        if len(np.unique(image[label == each])) >= _FEWEST_IMAGES
+        if len(distinct(image[label == each])) >= _FEWEST_IMAGES
     }
 
 

@@ -7,7 +7,7 @@ from itertools import combinations
 
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints
+from reporter.arrays import Bools, Floats, Ints, distinct
 from reporter.explain.conditions.condition import Condition, bin_of, round_quantiles
 
 Ranges = Sequence[tuple[int, int]]
@@ -135,7 +135,7 @@ def window_candidates(place: Ints, sequence: Ints) -> Candidates:
 def windows_near(windows: Candidates, start: int, stop: int, sequence: Ints) -> Candidates:
     """Finer steps around one window, to find where it really begins and ends."""
     reach = (stop - start) // 3 + 2
-    shifts = np.unique(np.append(np.linspace(-reach, reach, 61).round(), 0)).astype(int)
+    shifts = distinct(np.linspace(-reach, reach, 61).round().astype(int))
     first, last = np.searchsorted(sequence, [sequence[start], sequence[start] + 1])
     starts, stops = (grid.ravel().clip(first, last) for grid in np.meshgrid(start + shifts, stop + shifts))
     long_enough = stops - starts >= _SHORTEST_WINDOW

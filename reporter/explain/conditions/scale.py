@@ -8,6 +8,7 @@ import numpy as np
 from reporter.data.dataset import Dataset
 from reporter.explain.conditions.condition import Advice, Condition
 from reporter.explain.conditions.measurements import Measurements
+from reporter.explain.quantiles import median_of
 from reporter.numerals import percent
 
 _LARGE = Advice("Large objects", "Add close-ups to the training data, or widen the scale augmentation.")
@@ -76,4 +77,4 @@ def _small_and_large(measured: Measurements) -> tuple[float, float]:
 def _usual_side(dataset: Dataset) -> float | None:
     """The median image's longer one."""
     sides = dataset.images.size.max(axis=1)
-    return None if np.isnan(sides).all() else float(np.nanmedian(sides))
+    return None if np.isnan(sides).all() else float(median_of(sides[~np.isnan(sides)]))

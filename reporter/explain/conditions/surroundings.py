@@ -7,6 +7,7 @@ import numpy as np
 from reporter.arrays import Floats, Ints, in_pieces, ratio
 from reporter.data.dataset import Dataset, Instances
 from reporter.explain.conditions.condition import SAMPLE
+from reporter.explain.quantiles import median_of
 from reporter.geometry.boxes import Boxes, box_areas, intersection
 from reporter.geometry.overlaps import find_overlaps
 from reporter.numerals import rounded
@@ -65,7 +66,8 @@ def sizes_of(dataset: Dataset) -> Sizes:
 
 def surroundings_of(dataset: Dataset, sizes: Sizes, workers: Workers) -> Surroundings:
     objects, images, count = dataset.objects, dataset.images, len(dataset.objects)
-    usual_reach = rounded(float(np.nanmedian(sizes.size[:: count // SAMPLE + 1])), 1) if count else 0
+    sample = sizes.size[:: count // SAMPLE + 1]
+    usual_reach = rounded(float(median_of(sample[~np.isnan(sample)])), 1) if count else 0
     to_box_units = np.where(images.fractional | (not sizes.relative), 1, np.sqrt(images.size.prod(axis=1)))
     reach = np.nan_to_num(usual_reach * to_box_units)[objects.image]
 

@@ -6,6 +6,7 @@ import numpy as np
 
 from reporter.arrays import Floats
 from reporter.data.dataset import Dataset
+from reporter.explain.quantiles import median_of
 from reporter.geometry.boxes import centres
 
 _OPPOSITES = (
@@ -41,7 +42,7 @@ def mirrored_by_position(dataset: Dataset, first: int, second: int) -> bool:
     right, left = sorted(places, key=lambda centre: float(np.mean(centre[:, 0] < 0.5)))
     if min(np.mean(left[:, 0] < 0.5), np.mean(right[:, 0] > 0.5)) < _ON_ITS_SIDE:
         return False
-    (left_x, left_y), (right_x, right_y) = np.median(left, axis=0), np.median(right, axis=0)
+    (left_x, left_y), (right_x, right_y) = median_of(left), median_of(right)
     return bool(max(abs(left_x + right_x - 1), abs(left_y - right_y)) <= _SYMMETRY)
 
 

@@ -6,6 +6,7 @@ from typing import Literal, Self
 import numpy as np
 
 from reporter.arrays import Floats
+from reporter.explain.quantiles import median_of
 from reporter.geometry.boxes import centres
 
 Unit = Literal["pixels", "size", "position"]
@@ -31,8 +32,8 @@ class Offset:
     @classmethod
     def fitted(cls, boxes: Floats, labels: Floats) -> Self:
         """By medians, in whichever unit leaves the least over."""
-        scale, moved = np.median(boxes[:, 2:] / labels[:, 2:], axis=0), centres(boxes) - centres(labels)
-        fits = [cls(scale, np.median(moved / _lengths(boxes, unit), axis=0), unit) for unit in _UNITS]
+        scale, moved = median_of(boxes[:, 2:] / labels[:, 2:]), centres(boxes) - centres(labels)
+        fits = [cls(scale, median_of(moved / _lengths(boxes, unit)), unit) for unit in _UNITS]
         return min(fits, key=lambda fit: np.abs(relative_offsets(fit.undone(boxes), labels)).mean())
 
     def undone(self, boxes: Floats) -> Floats:

@@ -3,6 +3,7 @@
 import numpy as np
 
 from reporter.arrays import Bools, Floats, Ints, starts_of
+from reporter.explain.quantiles import quantiles_of
 from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation
 
@@ -28,6 +29,6 @@ def _bars(evaluation: Evaluation) -> Floats:
     confidence = evaluation.dataset.predictions.confidence[evaluation.matching.ranking.order[rank]]
     place = (starts_of(count)[:-1] + count * (1 - SURE)).astype(int)
     bars: Floats = np.where(
-        count >= _FEWEST_HITS, confidence.take(place, mode="clip"), np.quantile(np.sort(confidence), SURE)
+        count >= _FEWEST_HITS, confidence.take(place, mode="clip"), quantiles_of(confidence, SURE)
     )
     return bars.clip(max=1 - _ALIKE)

@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from reporter.arrays import NONE, Bools, Ints, occurrences, without_repeats
+from reporter.arrays import NONE, Bools, Ints, distinct, occurrences, without_repeats
 from reporter.explain.errors import Errors, ErrorType
 from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation
@@ -35,7 +35,7 @@ class Swaps:
 
     @property
     def images(self) -> int:
-        return len(np.unique(self.image))
+        return len(distinct(self.image))
 
     def pairs(self) -> tuple[Ints, Ints, Ints]:
         """The pairs of classes, whichever way round, as rows; each swap's pair; and each pair's swaps."""

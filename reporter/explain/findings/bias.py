@@ -20,6 +20,7 @@ from reporter.explain.findings.naming import commonest_first, in_a_sentence, tit
 from reporter.explain.findings.refitting import evaluated_with
 from reporter.explain.loss.scores import Scores, scores_of
 from reporter.explain.loss.trials import Trial, halves
+from reporter.explain.quantiles import median_of
 from reporter.geometry.boxes import Boxes, centres
 from reporter.numerals import listed, percent
 
@@ -65,7 +66,7 @@ def _direction(offsets: Floats) -> Floats:
     """For each kind of offset: 1 or -1 where it is large and nearly always that way, else 0."""
     if len(offsets) < _FEWEST_PAIRS:
         return np.zeros(len(_LEAST_OFFSET))
-    typical = np.median(offsets, axis=0)
+    typical = median_of(offsets)
     holds = (np.abs(typical) >= _LEAST_OFFSET) & ((offsets * typical > 0).mean(axis=0) >= _ONE_SIDED)
     direction: Floats = np.sign(typical) * holds
     return direction
@@ -79,7 +80,7 @@ def _biased_classes(boxes: Floats, labels: Floats, label: Ints, classes: int) ->
         # A shift by some pixels is slight for a large object, so each class has its own expectation.
         due = relative_offsets(boxes, Offset.fitted(boxes, labels).undone(boxes)) @ overall
         shortfall = due / 3 - offsets @ overall
-        spared = [n for n in common if np.median(shortfall[label == n]) > 0]
+        spared = [n for n in common if median_of(shortfall[label == n]) > 0]
         return ~np.isin(np.arange(classes), spared)
     directions = {n: each for n in common if (each := _direction(offsets[label == n])).any()}
     first = next(iter(directions.values()), overall)
@@ -91,7 +92,7 @@ def _candidates(run: Evidence, classes: Bools, rows: Ints, objects: Ints) -> Ite
     predictions, half = dataset.predictions, halves(dataset)[dataset.predictions.image]
     boxes, labels, xywh = predictions.xywh[rows], dataset.objects.xywh[objects], predictions.xywh.copy()
     offsets = relative_offsets(boxes, labels)
-    typical = np.median(offsets, axis=0)
+    typical = median_of(offsets)
     shown = np.abs(typical) >= _LEAST_OFFSET
     if not shown.any():  # the classes were chosen on a sample
         return
@@ -101,7 +102,7 @@ def _candidates(run: Evidence, classes: Bools, rows: Ints, objects: Ints) -> Ite
     after, regained, mended = _corrected(run, xywh)
 
     offset = Offset.fitted(boxes, labels)
-    shift = np.median(centres(boxes) - centres(labels), axis=0)
+    shift = median_of(centres(boxes) - centres(labels))
     in_pixels = not dataset.images.fractional.any()
     names = [] if classes.all() else run.names(commonest_first(predictions.label[rows]))
     facts = _facts(offset.scale, shift, shown, in_pixels)

@@ -41,8 +41,8 @@ def _owners(missed: Bools, causes: Sequence[tuple[Cause, Rates]]) -> Ints:
             [cause.inside * (1 - rates.expected / rates.inside) for cause, rates in causes], axis=0
         )
         rows = np.flatnonzero(missed & (claims[-1] > 0))
-        lots = np.random.default_rng(0).random(len(rows)) * claims[-1, rows]
-        owner[rows] = (claims[:, rows] <= lots).sum(axis=0)
+        lots = np.random.default_rng(0).random(len(rows)) if len(causes) > 1 else 0
+        owner[rows] = (claims[:, rows] <= lots * claims[-1, rows]).sum(axis=0)
     return owner
 
 

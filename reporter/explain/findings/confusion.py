@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reporter.arrays import Bools, Ints
+from reporter.arrays import Bools, Ints, distinct
 from reporter.explain.error_patterns.mirror_pairs import mirrored_by_name, mirrored_by_position
 from reporter.explain.error_patterns.swaps import Swaps
 from reporter.explain.finding import Candidate, quoted
@@ -73,7 +73,7 @@ def _is_most_of_its_classes_swaps(swaps: Swaps, own: Bools) -> bool:
 
 
 def _objects(run: Evidence, swaps: Swaps) -> int:
-    return max(int(run.evaluation.outcomes.by_class.objects[np.unique(swaps.true)].sum()), len(swaps))
+    return max(int(run.evaluation.outcomes.by_class.objects[distinct(swaps.true)].sum()), len(swaps))
 
 
 def _stand_out(run: Evidence, swaps: Swaps) -> bool:
@@ -111,7 +111,7 @@ def _group(run: Evidence, swaps: Swaps) -> Candidate:
     directions = np.column_stack(np.divmod(commonest_first(swaps.true * width + swaps.predicted), width))
 
     def count(true: int, predicted: int) -> int:
-        return len(np.unique(swaps.object[(swaps.true == true) & (swaps.predicted == predicted)]))
+        return len(distinct(swaps.object[(swaps.true == true) & (swaps.predicted == predicted)]))
 
     labels = commonest_first(np.append(swaps.true, swaps.predicted))
     (true, predicted), evidence = directions[0], {}
@@ -125,7 +125,7 @@ def _group(run: Evidence, swaps: Swaps) -> Candidate:
         )
         evidence = {"true": names[0], "predicted": names[1], "objects": forth, "reverse": back}
     else:
-        names, objects = run.names(labels), len(np.unique(swaps.object))
+        names, objects = run.names(labels), len(distinct(swaps.object))
         parts = [
             f"{' for '.join(map(quoted, run.names(each)))} ({count(*each):,})" for each in directions[:3]
         ]
@@ -152,6 +152,6 @@ def _candidate(
 ) -> Candidate:
     missed, edit = swaps.missed_objects, run.remedies.rename_predictions(swaps.prediction, swaps.object)
     evidence = {**evidence, "false_alarms": len(swaps), "missed": len(missed)}
-    found = run.evaluation.outcomes.by_class.tp[np.unique(swaps.true)].sum()
+    found = run.evaluation.outcomes.by_class.tp[distinct(swaps.true)].sum()
     is_plain = len(missed) >= max(_FEWEST, _PLAIN_SHARE * (len(missed) + found))
     return Candidate("confusion", names, *words, evidence, edit, missed, swaps.prediction, bool(is_plain))

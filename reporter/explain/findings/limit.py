@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reporter.arrays import Bools, Ints, highest_first
+from reporter.arrays import Bools, Ints, distinct, highest_first
 from reporter.explain.errors import ErrorType
 from reporter.explain.finding import Candidate
 from reporter.explain.findings.evidence import Evidence
@@ -70,7 +70,7 @@ def _size(run: Evidence) -> Iterator[Candidate]:
     beyond = {words: is_open & (size > _BEYOND * ceiling) for words, (ceiling, size) in measures.items()}
     words = max(beyond, key=lambda words: beyond[words].sum())
     (ceiling, size), large = measures[words], beyond[words]
-    images = len(np.unique(objects.image[large]))
+    images = len(distinct(objects.image[large]))
     if large.sum() < _FEWEST_OBJECTS or images < _FEWEST_IMAGES:
         return
     missed, edit, recall, others = _found_as_others(run, large)

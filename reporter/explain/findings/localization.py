@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reporter.arrays import Bools, Ints
+from reporter.arrays import Bools, Ints, distinct
 from reporter.explain.errors import ErrorType
 from reporter.explain.finding import Candidate
 from reporter.explain.findings.affected_classes import affected_by
@@ -12,6 +12,7 @@ from reporter.explain.findings.evidence import Evidence
 from reporter.explain.findings.naming import commonest_first, in_a_sentence, titled
 from reporter.explain.loss.edit import Edit
 from reporter.explain.loss.trials import try_nms
+from reporter.explain.quantiles import median_of
 from reporter.measure.counts import Status
 from reporter.numerals import counted, decimal, percent
 
@@ -31,7 +32,7 @@ def find(run: Evidence) -> Iterator[Candidate]:
     words = f"Loose {run.shapes}"
     if found := affected_by(run, ErrorType.LOCALIZATION):
         # Among many loose boxes, one class's slightly looser hits are another matter.
-        loose &= hits[loose].sum() >= hits[np.unique(boxes.label[found.rows])].sum() / 2
+        loose &= hits[loose].sum() >= hits[distinct(boxes.label[found.rows])].sum() / 2
         rows, names, title, evidence = found.rows, found.classes, found.title(words), found.evidence
     elif loose.any():
         rows = run.open_alarms()
@@ -43,7 +44,7 @@ def find(run: Evidence) -> Iterator[Candidate]:
     missed, (edit, barely) = run.loosely_boxed(rows), tightened_hits(run, loose, rows)
     sentences, advice, evidence = [], _ADVICE, {**evidence, "missed": len(missed)}
     if found:
-        overlap = evidence["median_iou"] = float(np.median(errors.target_iou[rows]))
+        overlap = evidence["median_iou"] = float(median_of(errors.target_iou[rows]))
         extra = evidence["on_found_objects"] = float(np.mean(~run.missed[errors.target[rows]]))
         sentences.append(
             f"{found.subject} fit their object too poorly to count (median {measure} "
@@ -56,7 +57,7 @@ def find(run: Evidence) -> Iterator[Candidate]:
             )
             advice, evidence = trial.advice + advice, evidence | trial.evidence
     if len(barely):
-        fit = float(np.median(evaluation.matching.matched_iou[evaluation.matching.matched_object[barely]]))
+        fit = float(median_of(evaluation.matching.matched_iou[evaluation.matching.matched_object[barely]]))
         classes = in_a_sentence(run.names(commonest_first(boxes.label[barely])))
         sentences.append(
             f"The correct {run.shapes} of {classes} fit loosely, at a median {measure} of {decimal(fit, 2)}."

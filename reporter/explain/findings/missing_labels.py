@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from reporter.arrays import Bools, Ints, occurrences
+from reporter.arrays import Bools, Ints, distinct, occurrences
 from reporter.explain.error_patterns.sureness import are_sure
 from reporter.explain.finding import Candidate, quoted
 from reporter.explain.findings.evidence import Evidence
@@ -59,8 +59,8 @@ def find(run: Evidence) -> Iterator[Candidate]:
 
 def _are_suspicious(run: Evidence, rows: Ints, sure: Bools) -> bool:
     boxes, objects = run.dataset.predictions, run.evaluation.outcomes.by_class.objects
-    fewest = max(_FEWEST_SURE, _LEAST_SURE_PER_OBJECT * objects[np.unique(boxes.label[rows])].sum())
-    is_spread = len(np.unique(boxes.image[rows[sure]])) >= _FEWEST_IMAGES
+    fewest = max(_FEWEST_SURE, _LEAST_SURE_PER_OBJECT * objects[distinct(boxes.label[rows])].sum())
+    is_spread = len(distinct(boxes.image[rows[sure]])) >= _FEWEST_IMAGES
     return is_spread and bool(sure.sum() >= max(fewest, _SUSPICIOUS * len(rows)))
 
 
@@ -82,7 +82,7 @@ def _denser_in_training(run: Evidence) -> Bools:
 
 def _unlabelled_images(run: Evidence, rows: Ints, sure: Bools) -> Candidate:
     image = run.dataset.predictions.image
-    images = np.unique(image[rows[sure]])
+    images = distinct(image[rows[sure]])
     rows, sure = rows[np.isin(image[rows], images)], sure[np.isin(image[rows], images)]
     text = (
         f"{counted(len(images), 'image')} have no label at all, yet the model finds "
@@ -116,7 +116,7 @@ def _missing(run: Evidence, rows: Ints, sure: Bools, is_empty: Bools) -> Candida
     if is_named.mean() >= _NEARLY_ALL:
         names, rows, sure = run.names(labels), rows[is_named], sure[is_named]
     on_empty = is_empty[boxes.image[rows]]
-    empty_images, training = len(np.unique(boxes.image[rows[on_empty]])), _in_training(run, labels)
+    empty_images, training = len(distinct(boxes.image[rows[on_empty]])), _in_training(run, labels)
     text = (
         f"{counted(len(rows), run.shape, run.shapes)}{f' of {in_a_sentence(names)}' if names else ''} lie "
         f"where nothing of their class is labelled, and {percent(sure.mean())} of them are as confident as "

@@ -6,6 +6,7 @@ import numpy as np
 
 from reporter.explain.finding import Candidate
 from reporter.explain.findings.evidence import Evidence
+from reporter.explain.quantiles import quantiles_of
 from reporter.numerals import counted, percent
 
 _FEWEST_IMAGES, _NEARLY_ALL = 3, 0.9
@@ -21,7 +22,7 @@ def find(run: Evidence) -> Iterator[Candidate]:
         return
     recall = float(counts[~empty].pooled().recall)
     is_doubted = any(doubt.name == "images_not_run" for doubt in dataset.doubts)
-    is_unlike_the_rest = np.quantile(boxes[labelled & ~empty], 0.05) >= _PLENTY
+    is_unlike_the_rest = quantiles_of(boxes[labelled & ~empty], 0.05) >= _PLENTY
     if not (is_doubted or is_unlike_the_rest or (empty[labelled].mean() >= _NEARLY_ALL and recall > 0.5)):
         return
     missed = np.flatnonzero(run.missed & empty[dataset.objects.image])

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints, descending_order, is_run_start
+from reporter.arrays import Bools, Floats, Ints, descending_order, distinct, is_run_start
 from reporter.explain.errors import MissReason
 from reporter.explain.finding import Candidate
 from reporter.explain.findings.evidence import Evidence
@@ -53,7 +53,7 @@ def _are_pieces(whole: Ints, piece: Ints, shapes: Shapes, share_inside: Floats, 
 
 def _split(run: Evidence, pairs: Overlaps) -> Iterator[Candidate]:
     pairs = pairs.take(run.false_alarm[pairs.first])
-    split, pieces = np.unique(pairs.second), np.unique(pairs.first)
+    split, pieces = distinct(pairs.second), distinct(pairs.first)
     if len(split) < _FEWEST:
         return
     missed, names = split[run.missed[split]], _classes(run, split)
@@ -72,7 +72,7 @@ def _split(run: Evidence, pairs: Overlaps) -> Iterator[Candidate]:
 
 def _merged(run: Evidence, pairs: Overlaps) -> Iterator[Candidate]:
     pairs = pairs.take(run.missed[pairs.second])
-    missed, merging = np.unique(pairs.second), np.unique(pairs.first)
+    missed, merging = distinct(pairs.second), distinct(pairs.first)
     if len(merging) < _FEWEST:
         return
     # The pictures of those whose own reason is the merging show the mask that covers them.

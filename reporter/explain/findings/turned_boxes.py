@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from reporter.arrays import Floats, Ints, descending_order, highest_first
+from reporter.arrays import Floats, Ints, descending_order, distinct, highest_first
 from reporter.data.dataset import Dataset, Instances
 from reporter.explain.finding import Candidate
 from reporter.explain.findings.evidence import Evidence
@@ -81,7 +81,7 @@ class _Tried:
         if turn:
             boxes = replace(boxes, shapes=Boxes(_undone(boxes.xywh, self.extents[boxes.image], turn)))
         pairs = find_overlaps(boxes, self.objects, _FIT_IOU, Workers(1))
-        found = np.unique(pairs.second[boxes.label[pairs.first] == self.objects.label[pairs.second]])
+        found = distinct(pairs.second[boxes.label[pairs.first] == self.objects.label[pairs.second]])
         return np.bincount(self.objects.image[found], minlength=len(self.extents))
 
 

@@ -13,6 +13,7 @@ from reporter.explain.findings.affected_classes import surely_above
 from reporter.explain.findings.evidence import Evidence
 from reporter.explain.findings.naming import in_a_sentence, titled
 from reporter.explain.loss.trials import try_own_thresholds
+from reporter.explain.quantiles import quantiles_of
 from reporter.numerals import percent, some_of
 
 _FEWEST_OBJECTS, _SIZE_BINS, _PRIOR_OBJECTS = 10, 8, 5
@@ -137,7 +138,7 @@ def _misses(run: Evidence) -> _Misses:
     label, missed = objects.label[rows].astype(np.int64), run.missed[rows]
     area = np.nan_to_num(objects.area[rows])
     # Sorting first is quicker than the seven partitions of `quantile`.
-    edges = np.quantile(np.sort(area), np.arange(1, _SIZE_BINS) / _SIZE_BINS) if len(rows) else area
+    edges = quantiles_of(area, np.arange(1, _SIZE_BINS) / _SIZE_BINS) if len(rows) else area
     cell = label * _SIZE_BINS + bin_of(area, np.nextafter(edges, np.inf).tolist())
     total, lost = (
         np.bincount(each, minlength=classes * _SIZE_BINS).reshape(classes, -1)

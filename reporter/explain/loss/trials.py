@@ -90,11 +90,12 @@ def try_own_thresholds(evaluation: Evaluation, labels: Ints, refit_others: bool 
     With `refit_others`, so do all other classes together.
     """
     dataset, half = evaluation.dataset, halves(evaluation.dataset)
-    best = float(best_f1(evaluation.sweep.pooled())[1])
+    pooled = evaluation.sweep.pooled()
+    best = float(best_f1(pooled)[1])
     common = round(best * 100)
-    overall = evaluation.sweep.pooled()[common]
+    overall = pooled[common]
     tp, fp = int(overall.tp), int(overall.fp)
-    others = np.setdiff1d(np.arange(len(dataset.classes)), labels)
+    others = np.delete(np.arange(len(dataset.classes)), labels)
     for group in [*labels[:, None], *[others] * refit_others]:
         objects, boxes = (
             np.flatnonzero(np.isin(each.label, group)) for each in (dataset.objects, dataset.predictions)
