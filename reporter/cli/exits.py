@@ -42,9 +42,9 @@ class Commands(click.Group):
             with interrupting_on_signals():
                 return super().invoke(ctx)
         except click.NoSuchOption as error:
-            if error.ctx and "=" in error.ctx.get_usage():
-                error.message += " Settings are given as KEY=VALUE, without dashes."
-            raise
+            takes_settings = error.ctx is not None and "=" in error.ctx.get_usage()
+            cure = " Settings are given as KEY=VALUE, without dashes." * takes_settings
+            raise click.UsageError(error.format_message() + cure, error.ctx) from None
         except ReporterError as error:
             complain(error)
             ctx.exit(Exit.NOT_LOGGED if isinstance(error, LoggingError) else Exit.BAD_INPUT)
