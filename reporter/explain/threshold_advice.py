@@ -9,7 +9,6 @@ from reporter.arrays import Floats, distinct
 from reporter.config.settings import TargetSettings
 from reporter.config.yaml_text import yaml_scalar
 from reporter.explain.loss.trials import try_own_thresholds
-from reporter.measure.counts import Counts
 from reporter.measure.evaluation import Evaluation
 from reporter.measure.sweep import THRESHOLDS, best_f1, threshold_step
 from reporter.numerals import decimal, signed
@@ -109,12 +108,10 @@ def advise_thresholds(evaluation: Evaluation, targets: TargetSettings) -> Thresh
     best = int(threshold_step(np.atleast_1d(best_threshold))[0])
     # A precision that rests on a handful of boxes promises nothing.
     precision = np.where(pooled.tp >= min(10, pooled.tp[best]), pooled.precision, 0)
-    recommendations = [
-        recommend("best_f1", "Best F1", f1, None),
-        recommend("recall_first", "Recall first", pooled.recall, targets.recall),
-        recommend("precision_first", "Precision first", precision, targets.precision),
-    ]
-    text = _advice(evaluation.outcomes.overall, recommendations[1], recommendations[2], targets)
+    by_f1 = recommend("best_f1", "Best F1", f1, None)
+    by_recall = recommend("recall_first", "Recall first", pooled.recall, targets.recall)
+    by_precision = recommend("precision_first", "Precision first", precision, targets.precision)
+    text = _advice(evaluation, by_recall, by_precision, targets)
     if not ((pooled.recall >= targets.recall) & (precision >= targets.precision)).any():
         text += " No one threshold for all classes meets both targets."
     per_class = _class_thresholds(evaluation, best)
@@ -124,7 +121,7 @@ def advise_thresholds(evaluation: Evaluation, targets: TargetSettings) -> Thresh
         text += (
             f" Thresholds per class change the best F1 by {signed(gain)} on images that did not choose them."
         )
-    return ThresholdAdvice(recommendations, per_class if gain > 0 else {}, text)
+    return ThresholdAdvice([by_f1, by_recall, by_precision], per_class if gain > 0 else {}, text)
 
 
 def _best_reaching(f1: Floats, measure: Floats, target: float) -> int:
@@ -153,19 +150,26 @@ def _class_thresholds(evaluation: Evaluation, common: int) -> dict[str, float]:
 
 
 def _advice(
-    now: Counts, by_recall: Recommendation, by_precision: Recommendation, targets: TargetSettings
+    evaluation: Evaluation, by_recall: Recommendation, by_precision: Recommendation, targets: TargetSettings
 ) -> str:
-    sentences = []
+    def move_to(advised: Recommendation) -> str:
+        if not advised.reached:
+            return ""
+        if (evaluation.outcomes.thresholds != evaluation.threshold).any():
+            return f"give all classes a threshold of {advised.confidence:.2f}, or "
+        # Precision may well fall among the few most confident predictions.
+        verb = "raise" if advised.confidence > evaluation.threshold else "lower"
+        return f"{verb} the threshold to {advised.confidence:.2f}, or "
+
+    sentences, now = [], evaluation.outcomes.overall
     if now.precision < targets.precision:
-        higher = f"raise the threshold to {by_precision.confidence:.2f}, or " if by_precision.reached else ""
         sentences.append(
             f"Precision is {decimal(float(now.precision))}, short of its target of {targets.precision:.12g}: "
-            f"{higher}train on the images with false alarms as hard negatives."
+            f"{move_to(by_precision)}train on the images with false alarms as hard negatives."
         )
     if now.recall < targets.recall:
-        lower = f"lower the threshold to {by_recall.confidence:.2f}, or " if by_recall.reached else ""
         sentences.append(
             f"Recall is {decimal(float(now.recall))}, short of its target of {targets.recall:.12g}: "
-            f"{lower}add training data like the missed objects."
+            f"{move_to(by_recall)}add training data like the missed objects."
         )
     return " ".join(sentences) or "Precision and recall both meet their targets at the configured threshold."

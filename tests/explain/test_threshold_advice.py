@@ -84,3 +84,15 @@ def test_calibration_by_hand():
     assert calibration.predictions.tolist() == [0, 0, 0, 1, 0, 0, 0, 0, 0, 2]
     assert calibration.expected_error == pytest.approx((0.9 + 0.7) / 3)
     assert calibration.largest_error == pytest.approx(0.7)
+
+
+def test_the_advice_names_the_way_that_the_threshold_must_move():
+    dataset = ranked_boxes((2, False, 0.95), (2, True, 0.95), (95, True, 0.6), (50, False, 0.2))
+
+    def advice(**matching):
+        return analysed(dataset, matching=matching).threshold_advice.text
+
+    assert "raise the threshold to 0.60, or train" in advice(confidence=0.1)
+    assert "lower the threshold to 0.60, or train" in advice(confidence=0.9)
+    own = advice(confidence=0.6, per_class={"cat": {"confidence": 0.9}})
+    assert "give all classes a threshold of 0.60, or add" in own
