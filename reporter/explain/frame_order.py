@@ -37,6 +37,10 @@ class FrameOrder:
         run = is_run_start(self.sequence) | is_run_start(np.arange(len(self.place)) // length)
         return (np.cumsum(run) - 1)[self.place]
 
+    def track_keys(self, track: Ints, image: Ints) -> Ints:
+        """A number for each track, since ids repeat in each sequence."""
+        return track.astype(np.int64) * len(self.names) + self.sequence[self.place[image]]
+
     def merged(self, spans: Sequence[tuple[int, int]]) -> list[tuple[int, int]]:
         """Ranges of places in order of time, with those that touch made one."""
         merged: list[tuple[int, int]] = []
@@ -82,8 +86,7 @@ def tracks_of(objects: Objects, frame_order: FrameOrder, workers: Workers) -> In
     first[loose] = loose[first_sightings(objects.take(loose), frame_order, workers)]
     if objects.track is not None:
         rows = np.flatnonzero(tracked)
-        sequence = frame_order.sequence[frame_order.place[objects.image[rows]]]
-        key = objects.track[rows].astype(np.int64) * len(frame_order.names) + sequence  # ids repeat in each
+        key = frame_order.track_keys(objects.track[rows], objects.image[rows])
         _, index, inverse = np.unique(key, return_index=True, return_inverse=True)
         first[rows] = rows[index[inverse]]
     number: Ints = np.cumsum(first == np.arange(len(objects))) - 1

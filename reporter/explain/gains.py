@@ -59,6 +59,6 @@ def _new_ranks(evaluation: Evaluation, rows: Ints, label: Ints) -> Ints:
     own = confidence[rows]
 
     def is_earlier(other: Ints) -> Bools:
-        return (confidence[other] > own) | ((confidence[other] == own) & (other < rows))
+        return np.where(confidence[other] == own, other < rows, confidence[other] > own)
 
     return evaluation.matching.ranking.first_rank(label, is_earlier)

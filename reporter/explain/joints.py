@@ -5,7 +5,7 @@ from enum import IntEnum
 
 import numpy as np
 
-from reporter.arrays import NONE, Bools, Floats, Ints
+from reporter.arrays import NONE, Bools, Floats, Ints, pieces
 from reporter.data.dataset import Dataset, Instances
 from reporter.geometry.boxes import Boxes
 from reporter.geometry.overlaps import find_overlaps
@@ -115,7 +115,7 @@ def _on_neighbours(dataset: Dataset, labels: Poses, rows: Ints, points: Floats, 
     same_class = spans.label[pairs.first] == objects.label[pairs.second]
     pairs = pairs.take(same_class & (rows[pairs.first] != pairs.second))
     closest = np.zeros(points.shape[:2])
-    for start in range(0, len(pairs), _PAIRS_AT_ONCE):
-        pose, neighbour = (column[start : start + _PAIRS_AT_ONCE] for column in (pairs.first, pairs.second))
+    for piece in pieces(len(pairs), _PAIRS_AT_ONCE):
+        pose, neighbour = pairs.first[piece], pairs.second[piece]
         np.maximum.at(closest, pose, np.maximum(*_on_both_sides(labels, neighbour, points[pose])))
     return closest

@@ -92,9 +92,8 @@ def findings_note(
 
 
 def _at(evaluation: Evaluation) -> str:
-    return (
-        f" at the best threshold, {evaluation.threshold:.2f}" * evaluation.dataset.predictions.has_confidence
-    )
+    has_threshold = evaluation.dataset.predictions.has_confidence
+    return f" at the best threshold, {evaluation.threshold:.2f}" if has_threshold else ""
 
 
 def _largest_types(evaluation: Evaluation, errors: Errors, lead: str) -> str:

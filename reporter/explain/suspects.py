@@ -60,7 +60,7 @@ class _Nearest:
 
 
 def suspect_labels(evaluation: Evaluation) -> Suspects:
-    dataset, floor = evaluation.dataset, true_positive_confidence(evaluation, _LEAST_CONFIDENT_SHARE)
+    dataset, floor = evaluation.dataset, _true_positive_confidence(evaluation, _LEAST_CONFIDENT_SHARE)
     confident = (dataset.predictions.confidence >= floor) & ~evaluation.matching.ignored
     rows = np.flatnonzero(confident)
     if not len(rows):
@@ -83,8 +83,7 @@ def suspect_labels(evaluation: Evaluation) -> Suspects:
 
     most = max(_MOST_LISTED, int(_MOST_LISTED_SHARE * len(dataset.objects)))
     order = _highest(log_odds, 4 * most)  # several may doubt one label
-    order = order[~(missing[order] & _lies_on_own_class(dataset, rows[order]))]
-    order = order[~_repeats_a_likelier(dataset.predictions.take(rows[order]))]
+    order = _without_repeats(order, rows, missing, dataset)
     kind = np.select([missing[order], misnamed[order], loose[order]], list(SuspectKind))
     doubted = np.choose(kind, [NONE, other.object[order], own.object[order]]).astype(int)
     # Only the likeliest doubt about each label is kept.
@@ -96,16 +95,14 @@ def suspect_labels(evaluation: Evaluation) -> Suspects:
     return Suspects(kind[kept], rows[order[kept]], doubted[kept], score)
 
 
-def _lies_on_own_class(dataset: Dataset, rows: Ints) -> Bools:
-    """Per prediction: whether it is a part of a label of its class, or much the same box."""
-    own, _ = _same_objects(dataset.predictions.take(rows), dataset.objects)
-    return np.isin(np.arange(len(rows)), own)
-
-
-def _repeats_a_likelier(boxes: Instances) -> Bools:
-    """Accepting both would label one object twice."""
+def _without_repeats(order: Ints, rows: Ints, missing: Bools, dataset: Dataset) -> Ints:
+    """Drops those that would label an object twice: beside its label, or beside a likelier suspect."""
+    new_labels = np.flatnonzero(missing[order])
+    on_a_label, _ = _same_objects(dataset.predictions.take(rows[order[new_labels]]), dataset.objects)
+    order = np.delete(order, new_labels[on_a_label])
+    boxes = dataset.predictions.take(rows[order])
     later, earlier = _same_objects(boxes, boxes)
-    return np.isin(np.arange(len(boxes)), later[later > earlier])
+    return np.delete(order, later[later > earlier])
 
 
 def _same_objects(boxes: Instances, others: Instances) -> tuple[Ints, Ints]:
@@ -144,7 +141,7 @@ def _highest(values: Floats, most: int) -> Ints:
     return rows[np.argsort(-values[rows], kind="stable")]
 
 
-def true_positive_confidence(evaluation: Evaluation, share: float) -> float:
+def _true_positive_confidence(evaluation: Evaluation, share: float) -> float:
     """The confidence that this share of the correct boxes stays under. Infinite without any."""
     matched_prediction = evaluation.matching.matched_prediction
     hits = evaluation.dataset.predictions.confidence[matched_prediction[matched_prediction != NONE]]

@@ -123,7 +123,7 @@ def labelled_tracks(evaluation: Evaluation, frame_order: FrameOrder) -> list[Tra
     if objects.track is None or not frame_order.is_video:
         return []
     ids, place = objects.track, frame_order.place[objects.image]
-    track = ids.astype(np.int64) * len(frame_order.names) + frame_order.sequence[place]  # ids repeat in each
+    track = frame_order.track_keys(ids, objects.image)
     rows = np.flatnonzero(objects.counted & (ids != NONE))
     rows = rows[np.lexsort((place[rows], track[rows]))]
     begins, is_found = is_run_start(track[rows]), evaluation.outcomes.objects[rows] == Status.TP

@@ -21,10 +21,8 @@ class Remedies:
 
     def __init__(self, scorer: Scorer) -> None:
         self._scorer, self._evaluation = scorer, scorer.evaluation
-        self._objects, self._predictions = (
-            scorer.evaluation.dataset.objects,
-            scorer.evaluation.dataset.predictions,
-        )
+        dataset = scorer.evaluation.dataset
+        self._objects, self._predictions = dataset.objects, dataset.predictions
 
     def find(self, missed: Ints, share: float = 1) -> Edit:
         """Finds this share of these objects, taken evenly from each class.
@@ -78,10 +76,8 @@ class Remedies:
 
     def _surest(self, predictions: Ints, objects: Ints) -> tuple[Ints, Ints]:
         """For each object its most confident prediction, unless another that is surer has found it."""
-        confidence, finder = (
-            self._predictions.confidence,
-            self._evaluation.matching.matched_prediction[objects],
-        )
+        confidence = self._predictions.confidence
+        finder = self._evaluation.matching.matched_prediction[objects]
         useful = (finder == NONE) | (confidence[predictions] >= confidence[finder])
         predictions, objects = predictions[useful], objects[useful]
         first = highest_of_each(objects, confidence[predictions])

@@ -58,11 +58,9 @@ class Scorer:
     def hits(self) -> Hits:
         """The run's own. A prediction that finds different objects at different IoUs has a row for each."""
         pairs, predictions = self._matching.pairs, self._predictions
-        passed = self._bits(pairs.criteria)
-        rows = pairs.prediction
-        return Hits(pairs.object, rows, predictions.label[rows], predictions.confidence[rows], passed)[
-            passed != 0
-        ]
+        rows, passed = pairs.prediction, self._bits(pairs.criteria)
+        matched = Hits(pairs.object, rows, predictions.label[rows], predictions.confidence[rows], passed)
+        return matched[passed != 0]
 
     def _bits(self, criteria: Ints) -> Ints:
         steps = criteria >> self._matching.step_criteria.start & (1 << OWN_BIT) - 1

@@ -37,12 +37,14 @@ class Trial:
     @property
     def advice(self) -> str:
         """A sentence to put before other advice. Empty unless it helps."""
+        if not self.helps:
+            return ""
         changes = [
             f"{METRIC_TITLES[name]} by {signed(round(change, 3))}"
             for name, change in self.gain._asdict().items()
             if abs(change) >= 0.0005
         ]
-        return f"{self.action}: tried on these predictions, that changes {listed(changes)}. " * self.helps
+        return f"{self.action}: tried on these predictions, that changes {listed(changes)}. "
 
     @property
     def evidence(self) -> dict[str, Any]:
@@ -96,7 +98,7 @@ def try_own_thresholds(evaluation: Evaluation, labels: Ints, refit_others: bool 
     overall = pooled[common]
     tp, fp = int(overall.tp), int(overall.fp)
     others = np.delete(np.arange(len(dataset.classes)), labels)
-    for group in [*labels[:, None], *[others] * refit_others]:
+    for group in [*labels[:, None], others] if refit_others else labels[:, None]:
         objects, boxes = (
             np.flatnonzero(np.isin(each.label, group)) for each in (dataset.objects, dataset.predictions)
         )
@@ -138,9 +140,8 @@ def _suppressed(dataset: Dataset, group: Ints, only: Bools | None = None) -> Dat
     boxes, confidence = predictions.envelopes(), predictions.confidence
     pairs = find_overlaps(boxes, boxes, NMS_IOU, Workers(1))
     first, second = pairs.first, pairs.second
-    beats = (confidence[first] > confidence[second]) | (
-        (confidence[first] == confidence[second]) & (first < second)
-    )
+    is_tied = confidence[first] == confidence[second]
+    beats = np.where(is_tied, first < second, confidence[first] > confidence[second])
     beats &= group[boxes.label[first]] == group[boxes.label[second]]
     if only is not None:
         beats &= only[boxes.label[first]] & (boxes.label[first] != boxes.label[second])
