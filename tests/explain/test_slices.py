@@ -1,10 +1,12 @@
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+import reporter
 from reporter.errors import InputError
 from reporter.report.html.listings import choose_listings
 from tests.explain.simulated import analysed, labelled, missing
@@ -70,6 +72,20 @@ def test_busy_images_do_not_stand_out_for_the_empty_ones_beside_them(rng):
     dataset = replace(dataset, objects=dataset.objects.take((image < 8) | ((image < 40) & (place == 0))))
     findings = analysed(missing(dataset, np.where(dataset.objects.image < 8, 0.9, 0.5), rng)).findings
     assert "images" not in [each.evidence.get("condition") for each in findings]
+
+
+def test_busy_images_do_not_stand_out_once_small_objects_explain_the_others_errors(shared_data):
+    folder, photos = shared_data / "coco-keypoints", shared_data / "coco-detr/images/val"
+    names = [f"{path.stem}.jpg" for path in (folder / "labels/val").iterdir()]
+    Path("photos").mkdir()
+    for name in names:
+        Path("photos", name).symlink_to(photos / name)
+    files = folder / "labels/val", folder / "coco/predictions_a.json"
+    findings = reporter.diagnose(*files, images="photos", geometry="keypoints", audit=False).summary[
+        "findings"
+    ]
+    assert "scale" in [each["kind"] for each in findings]
+    assert "images" not in [each["evidence"].get("condition") for each in findings]
 
 
 def test_the_page_lists_no_condition_with_a_single_slice(rng):

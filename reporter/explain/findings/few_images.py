@@ -25,9 +25,10 @@ def find(run: Evidence) -> Iterator[Candidate]:
     exposure = np.maximum(by_image.objects, 1)
     worst = few_with_most_errors(errors, exposure, _LARGEST_SHARE)
     held, names = int(errors[worst].sum()), [dataset.images.names[image] for image in worst]
-    share = held / max(1, by_image.fn.sum() + by_image.fp.sum())
+    all_errors = by_image.fn + by_image.fp
+    share = held / max(1, all_errors.sum())
     # Many clean images without objects would make any busy image look bad.
-    if share < _LEAST_SHARE or not stand_out(errors, by_image.objects, worst):
+    if share < _LEAST_SHARE or not stand_out(all_errors, by_image.objects, worst):
         return
     shown = some_of([quoted(name.rpartition("/")[2]) for name in names], _MOST_NAMED)
     subject = f"{counted(len(worst), 'image')} {'holds' if len(worst) == 1 else 'hold'}"
