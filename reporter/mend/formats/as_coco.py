@@ -74,8 +74,8 @@ def _shapes(job: Job) -> list[Record]:
         return mask_keys(labels.shapes.finished(size, labels.fractional, labels.where))
     if geometry != "box":
         raise InputError(
-            f"The copy of {labels.format} is COCO JSON, to which only boxes and masks are written, and "
-            f"this run is of {geometry}. Mend them in a labelling tool: `reporter export` shows where."
+            f"`reporter fix` cannot copy {labels.format} for a run whose matching.geometry is {geometry}. "
+            "Mend the labels in a labelling tool: `reporter export` shows where."
         )
     xywh = labels.xywh * np.tile(size, 2) if labels.fractional else labels.xywh
     if np.isnan(xywh).any():
