@@ -3,9 +3,11 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from reporter import arrays
 from reporter.config.settings import MatchingSettings
 from reporter.data.dataset import Coverage
 from reporter.errors import InputError
+from reporter.match import ranking
 from reporter.measure.confusion import confusion_of
 from reporter.measure.counts import Status
 from reporter.measure.evaluation import evaluate_dataset
@@ -45,6 +47,26 @@ def test_each_class_has_its_own_iou_and_threshold():
     assert counts(summary["classes"]["cat"]) == (1, 0, 0)
     assert counts(summary["classes"]["dog"]) == (0, 1, 2)
     assert (summary["classes"]["cat"]["ap"], summary["classes"]["cat"]["ap50"]) == (1, 0)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_number_depends_on_where_pieces_end(monkeypatch, seed):
+    dataset = random_dataset(seed, most_objects=30, crowds=0.3)
+    whole = summary_of(dataset)
+    for module in (arrays, ranking):
+        monkeypatch.setattr(module, "ROWS_PER_PIECE", 7)
+    assert summary_of(dataset) == whole
+
+
+def test_an_unchecked_prediction_lowers_no_ap_wherever_it_ranks():
+    dataset = dataset_of([(1, 0, A), (2, 0, A)], [(0, 0, Z, 0.9), (1, 0, A, 0.8), (2, 0, A, 0.95)])
+    checked = Coverage(np.array([1, 2]), np.array([0, 0]))
+    assert evaluated(replace(dataset, coverage=checked)).ap[0] == 1
+
+
+def test_an_iou_of_exactly_a_half_fails_dotas_ap50_alone():
+    dataset = dataset_of([(0, 0, [0, 0, 20, 20])], [(0, 0, [0, 0, 20, 10], 0.9)])
+    assert [evaluated(dataset, protocol=name).ap_by_iou[0, 0] for name in ("coco", "dota")] == [1, 0]
 
 
 def test_an_unknown_class_is_refused_with_the_nearest_name():

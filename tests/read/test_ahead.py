@@ -2,6 +2,7 @@
 
 import codecs
 import json
+import signal
 import subprocess
 import sys
 from pathlib import Path
@@ -9,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from reporter.config.settings import DataSettings
+from reporter.config.settings import DataSettings, MatchingSettings
 from reporter.errors import InputError
-from reporter.read import ahead, read_dataset
+from reporter.read import ahead, limits, read_dataset
 from reporter.read.formats import coco as coco_format
 from reporter.workers import Workers
 from tests.read.inputs import coco, write
@@ -56,6 +57,12 @@ def read(path, threads=2):
     return dataset.classes, *(c.tolist() for c in (boxes.image, boxes.label, boxes.xywh, boxes.confidence))
 
 
+def wrap_python(monkeypatch, commands):
+    wrapper = write("python3", f"#!/bin/sh\n{commands}\n".encode())
+    wrapper.chmod(0o755)
+    monkeypatch.setattr(sys, "executable", str(wrapper.absolute()))
+
+
 @pytest.mark.parametrize("named", [False, True])
 @pytest.mark.parametrize(("mark", "indent"), [(b"", None), (codecs.BOM_UTF8, 2)])
 def test_two_processes_read_what_one_does(started, delivered, named, mark, indent):
@@ -66,6 +73,40 @@ def test_two_processes_read_what_one_does(started, delivered, named, mark, inden
     assert len(started) == len(delivered) == 1
 
 
+def test_both_processes_decide_by_the_same_start_of_the_file(started, delivered):
+    late = [record | {"category_name": "bird"} for record in records()[300:] if record["category_id"] == 1]
+    named = [record | {"category_name": "dog"} for record in records()[100:300]]
+    path = write("p.json", [*records()[:100], *named, *late])
+    assert read(path) == read(path, threads=1)
+    assert delivered
+
+
+def test_a_list_that_begins_with_masks_alone_is_read_by_its_masks_throughout(started):
+    outlined = records(segmentation=[[10, 10, 30, 10, 30, 30]], note="x" * 500)
+    for record in outlined[:150]:
+        del record["bbox"]
+    path = write("p.json", outlined)
+    assert read(path) == read(path, threads=1)
+
+
+def test_none_starts_for_other_shapes_or_a_file_past_the_limit(started, monkeypatch):
+    path = write("p.json", records())
+    with ahead.reading_ahead(path, Workers(2), MatchingSettings(geometry="mask")):
+        monkeypatch.setattr(limits, "JSON_BYTES", 10_000)
+    with pytest.raises(InputError, match="the limit"):
+        read(path)
+    assert not started
+
+
+def test_a_fault_does_not_wait_for_the_process(started, monkeypatch):
+    wrap_python(monkeypatch, "exec sleep 5")
+    with pytest.raises(InputError):
+        read_dataset(
+            DataSettings(ground_truth="gone.json", predictions=write("p.json", records())), Workers(2)
+        )
+    assert [process.returncode for process in started] == [-signal.SIGKILL]
+
+
 def test_a_list_that_is_found_in_a_folder_is_shared_too(started, delivered):
     path = write("run/predictions.json", records())
     assert read(path.parent) == read(path, threads=1)
@@ -74,7 +115,7 @@ def test_a_list_that_is_found_in_a_folder_is_shared_too(started, delivered):
 
 @pytest.mark.parametrize("decoy", ["}, {" * 500, [{}] * 500])
 def test_a_split_inside_a_record_is_not_trusted(started, delivered, decoy):
-    path = write("p.json", records(note=decoy))
+    path = write("p.json", codecs.BOM_UTF8 + json.dumps(records(note=decoy)).encode())
     assert read(path) == read(path, threads=1)
     assert started
     assert not delivered
@@ -106,9 +147,7 @@ def test_a_frozen_application_is_not_started_whatever_its_name(started, monkeypa
 
 
 def test_a_wrapper_that_prints_is_done_without(started, delivered, monkeypatch):
-    wrapper = write("python3", f'#!/bin/sh\necho Initialising\nexec "{sys.executable}" "$@"\n'.encode())
-    wrapper.chmod(0o755)
-    monkeypatch.setattr(sys, "executable", str(wrapper.absolute()))
+    wrap_python(monkeypatch, f'echo Initialising; exec "{sys.executable}" "$@"')
     path = write("p.json", records())
     assert read(path) == read(path, threads=1)
     assert started
