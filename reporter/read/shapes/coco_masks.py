@@ -171,7 +171,7 @@ def with_sizes_of_masks(annotations: Annotations, masks: RawMasks) -> Annotation
     """Run lengths state their image's size, which a result list otherwise lacks."""
     size = annotations.images.sizes()
     rows = np.flatnonzero(~masks.are_drawn() & (annotations.image != NONE))
-    lacks_size = ~(size >= 1).all(axis=1)
+    lacks_size = ~(size.min(axis=1) >= 1)  # true of NaN too
     rows = rows[lacks_size[annotations.image[rows]]]
     size[annotations.image[rows]] = masks.encoded.size[rows]
     return annotations.with_images(size=size)
