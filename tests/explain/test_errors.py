@@ -55,3 +55,22 @@ def test_every_error_has_a_type_or_a_reason(seed, protocol):
 def test_fixing_the_only_error_gains_all_that_is_lost():
     gains = ap_gains(*typed(dataset_of([(0, 0, A), (0, 0, B)], [(0, 0, A, 0.9), (0, 1, B, 0.8)])))
     np.testing.assert_allclose(gains, [50 / 101, 0, 0, 0, 0, 0])
+
+
+def test_a_second_box_exactly_at_the_iou_threshold_is_loose_as_in_tide():
+    _, errors = typed(dataset_of([(0, 0, A)], [(0, 0, A, 0.9), (0, 0, [10, 10, 20, 10], 0.8)]))
+    assert errors.type[1] == ErrorType.LOCALIZATION
+
+
+def test_a_target_is_the_first_of_equal_objects_and_never_an_ignored_one():
+    objects = [(0, 0, A), (0, 0, [30, 10, 20, 20]), (1, 0, A, "difficult")]
+    _, errors = typed(dataset_of(objects, [(0, 0, LOOSE, 0.9), (1, 1, A, 0.9)]))
+    assert errors.type.tolist() == [ErrorType.LOCALIZATION, ErrorType.BACKGROUND]
+    assert errors.target.tolist() == [0, -1]
+
+
+@pytest.mark.parametrize(("is_first", "ap"), [(True, 1), (False, 0.5)])
+def test_a_renamed_box_keeps_its_place_among_equal_confidences(is_first, ap):
+    boxes = [(0, 1, A, 0.8), (0, 0, Z, 0.8)]
+    gains = ap_gains(*typed(dataset_of([(0, 0, A)], boxes if is_first else boxes[::-1])))
+    assert gains[ErrorType.WRONG_CLASS] == pytest.approx(ap)

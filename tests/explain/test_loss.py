@@ -1,6 +1,7 @@
 """Scoring again without new matching agrees with editing the data and matching it anew."""
 
 from dataclasses import replace
+from types import SimpleNamespace
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -8,15 +9,17 @@ import pytest
 
 import reporter.api.pipeline
 from reporter.config.settings import MatchingSettings, Settings
+from reporter.data.dataset import Coverage
+from reporter.explain.loss.breakdown import break_down
 from reporter.explain.loss.edit import Edit
 from reporter.explain.loss.remedies import Remedies
 from reporter.explain.loss.scorer import Scorer
-from reporter.explain.loss.scores import scores_of
+from reporter.explain.loss.scores import Scores, scores_of
 from reporter.measure.evaluation import evaluate_dataset
 from reporter.store.tables import write_tables
 from reporter.workers import Workers
 from tests.explain.simulated import analysed, boxes_on, labelled, missing, predicted
-from tests.scenes import random_dataset
+from tests.scenes import A, B, Z, dataset_of, random_dataset
 
 
 def evaluated(dataset, protocol="coco"):
@@ -92,3 +95,22 @@ def test_errors_without_a_pattern_are_named_by_type():
     analysis = analysed(missing(labelled(rng), 0.2, rng))
     assert not analysis.findings
     assert analysis.findings_note.startswith("Nothing stands out. The commonest errors are misses (")
+
+
+def test_a_box_whose_class_was_not_checked_stays_no_false_alarm():
+    dataset = dataset_of([(0, 0, A), (0, 0, B)], [(0, 0, A, 0.5), (1, 0, Z, 0.9)])
+    scorer = Scorer(evaluated(replace(dataset, coverage=Coverage(np.array([0]), np.array([0])))))
+    assert scorer.after(Edit(left_out=np.array([1]))) == pytest.approx((1, 1, 1))
+
+
+@pytest.mark.parametrize(("confidence", "takes_over"), [(0.9, True), (0.3, False)])
+def test_a_mended_box_takes_over_an_object_only_from_a_less_sure_one(confidence, takes_over):
+    scorer = Scorer(evaluated(dataset_of([(0, 0, A)], [(0, 0, A, 0.5), (0, 1, A, confidence)])))
+    edit = Remedies(scorer).rename_predictions(np.array([1]), np.array([0]))
+    assert edit.hits.prediction.tolist() == [1] * takes_over
+
+
+def test_gains_that_together_pass_the_loss_are_scaled_down():
+    findings = [SimpleNamespace(kind="class", gain=Scores(gain, 0, 0)) for gain in (0.3, 0.1)]
+    [loss] = break_down(Scores(0.8, np.nan, 1), findings)
+    assert loss.text == "mAP50 loses 0.200: 75% to finding 1 and 25% to finding 2."

@@ -88,3 +88,10 @@ def test_the_list_ends_before_boxes_that_are_usually_the_models_own_mistakes():
     found = boxes_on(dataset.objects, slice(None), rng.uniform(0.2, 0.9, len(dataset.objects)))
     noise = [strays(np.arange(200), confidence=0.3 + n / 200) for n in range(12)]
     assert len(analysed(predicted(dataset, found, *noise)).suspects) == 10
+
+
+def test_of_repeats_the_likeliest_stays_and_doubts_about_other_labels_are_untouched():
+    labels = [(0, 0, [0, 0, 60, 60]), (1, 0, box(50))]
+    found, part, misnamed = (*labels[0], 0.5), (0, 0, box(5, 5), 0.6), (1, 1, box(50), 0.99)
+    dataset = dataset_of(labels, [found, part, misnamed, (2, 0, box(50), 0.7), (2, 0, box(52), 0.8)])
+    assert sorted(analysed(dataset).suspects.prediction.tolist()) == [2, 4]

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -45,3 +47,12 @@ def test_a_false_alarm_that_stays_counts_once():
     dataset = labelled(np.random.default_rng(4), life=40)
     dataset = predicted(dataset, boxes_on(dataset.objects, slice(None)), strays(np.arange(100, 180)))
     assert conditions_named(dataset) == []
+
+
+def test_an_id_names_another_track_in_each_sequence():
+    dataset = labelled(np.random.default_rng(3), images=30, life=1000)
+    dataset = replace(dataset, images=replace(dataset.images, sequence=["a"] * 15 + ["b"] * 15))
+    lost = (dataset.objects.track == 0) & (dataset.objects.image >= 15)
+    timeline = analysed(predicted(dataset, boxes_on(dataset.objects, ~lost))).timeline
+    assert timeline.tracks == 12
+    assert [(each.sequence, each.id) for each in timeline.never_found] == [("b", 0)]
