@@ -1,6 +1,6 @@
 """A run's boxes as tables of whole numbers, and which to keep of an image when they do not all fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Literal
 
@@ -19,6 +19,9 @@ from reporter.report.html.crops import caption_codes, crop_windows, hull
 from reporter.report.html.embedded_images import LONGER_SIDE, Canvases
 
 InstanceKind = Literal["object", "prediction"]
+
+Traced = dict[tuple[InstanceKind, int], Outline]
+"""The outlines of the embedded images, by row. A page needs them again, and masks are slow to trace."""
 
 BoxTable = dict[str, Ints]
 """Columns with a row per object and then per prediction. Whatever a box lacks is NONE.
@@ -53,6 +56,7 @@ class RunBoxes:
     """Tells apart two runs on one page."""
     changes: tuple[Ints, Ints] | None = None
     """The `change` of each object, and of each prediction."""
+    traced: Traced = field(default_factory=dict)
 
     @property
     def dataset(self) -> Dataset:
@@ -153,23 +157,33 @@ class RunBoxes:
             "step": self._steps[scored_rows],
         }
 
-    def paths(self, objects: Ints, predictions: Ints) -> list[str] | None:
+    def paths(self, objects: Ints, predictions: Ints, *, keep: bool = False) -> list[str] | None:
         """An SVG path for each row of `table`. None where the envelopes are the outlines.
 
         Most predictions are too faint to be looked at, and those get none either.
         """
+        if self.dataset.objects.shapes[objects[:0]].outlines() is None:
+            return None
         is_faint = self.dataset.predictions.confidence[predictions] < _LEAST_OUTLINED_CONFIDENCE
         is_faint &= self.evaluation.outcomes.predictions[predictions] == Status.BELOW
-        shapes = self.dataset.objects.shapes[objects]
-        outlines = shapes.followed_by(self.dataset.predictions.shapes[predictions[~is_faint]]).outlines()
-        if outlines is None:
-            return None
+        outlines = self._outlines("object", objects, keep)
+        outlines += self._outlines("prediction", predictions[~is_faint], keep)
         rows = np.append(np.arange(len(objects)), len(objects) + np.flatnonzero(~is_faint))
         scales = self.canvases.scale[self._images(objects, predictions)]
         paths = [""] * len(scales)
         for row, outline in zip(rows.tolist(), outlines, strict=True):
             paths[row] = _svg_path(outline, scales[row])
         return paths
+
+    def _outlines(self, kind: InstanceKind, rows: Ints, keep: bool) -> list[Outline]:
+        shapes = (self.dataset.objects if kind == "object" else self.dataset.predictions).shapes
+        keys = [(kind, row) for row in rows.tolist()]
+        missing = [key for key in keys if key not in self.traced]
+        outlines = shapes[np.array([row for _, row in missing], int)].outlines() or ()
+        new = dict(zip(missing, outlines, strict=True))
+        if keep:
+            self.traced.update(new)
+        return [new[key] if key in new else self.traced[key] for key in keys]
 
     @cached_property
     def _spans(self) -> ReasonSpans:

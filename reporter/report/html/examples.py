@@ -11,7 +11,7 @@ import numpy as np
 from reporter.arrays import NONE, Bools, Floats, Ints
 from reporter.explain.analysis import Analysis
 from reporter.report.html.box_lists import BoxLists
-from reporter.report.html.box_table import InstanceKind, RunBoxes, instances_of
+from reporter.report.html.box_table import InstanceKind, RunBoxes, Traced, instances_of
 from reporter.report.html.crops import hull
 from reporter.report.html.embedded_images import canvases_of, embed_images
 from reporter.report.html.groups import ExampleGroup, Grouper, Part
@@ -50,6 +50,7 @@ def gather_examples(
     listings: Listings,
     extra_images: int,
     budget: int,
+    traced: Traced,
     workers: Workers,
     *,
     pictures: bool,
@@ -88,7 +89,7 @@ def gather_examples(
     picture_bytes = budget - min(most_boxes, int(boxes[held].sum())) * BYTES_PER_BOX
     embedded = embed_images(dataset, details, min(picture_bytes, _MOST_PICTURE_BYTES), workers)
     objects, predictions = _rows(shown, "object"), _rows(shown, "prediction")
-    run = RunBoxes(evaluation, analysis.errors, canvases_of(dataset, embedded.values()))
+    run = RunBoxes(evaluation, analysis.errors, canvases_of(dataset, embedded.values()), traced=traced)
     views = build_views(run, embedded, objects=objects, predictions=predictions, most_boxes=most_boxes)
 
     # The lists that are opened most come first, and are the likeliest to fit in the page.

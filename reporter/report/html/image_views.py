@@ -136,7 +136,7 @@ def build_views(
             objects=its_objects,
             predictions=its_predictions,
             boxes={**run.table(its_objects, its_predictions), "place": places},
-            paths=run.paths(its_objects, its_predictions),
+            paths=run.paths(its_objects, its_predictions, keep=True),
             left_out=left_out,
             counts=evaluation.outcomes.by_image[image],
             sweep=sweep,

@@ -8,6 +8,7 @@ from reporter.explain.joints import JOINT_ERRORS
 from reporter.explain.words import error_types, miss_reasons
 from reporter.measure.counts import Counts
 from reporter.report.html.audit import audit_blocks
+from reporter.report.html.box_table import Traced
 from reporter.report.html.chunks import box_chunks, image_index
 from reporter.report.html.curves import class_curves, threshold_charts, timeline_charts
 from reporter.report.html.environment import render
@@ -49,9 +50,10 @@ def render_page(report: Report, workers: Workers) -> Page:
     # Room is kept for the list of images, unless it would leave little for anything else.
     index_bytes = len(index.encode()) if len(index.encode()) <= _MOST_INDEX_BYTES else 0
     budget = max(_LEAST_BUDGET, MOST_BYTES - _FIXED_BYTES - table_bytes - index_bytes)
-    while True:  # more than once only where names or galleries are far longer than usual
+    traced: Traced = {}
+    while True:  # more than once only with many outlines, or names or galleries far longer than usual
         examples = gather_examples(
-            analysis, listings, extra_images, budget, workers, pictures=settings.pictures
+            analysis, listings, extra_images, budget, traced, workers, pictures=settings.pictures
         )
         review = review_of(analysis, examples.run)
         html = _render(report, listings, examples, review, workers)
