@@ -61,6 +61,8 @@ def _candidate(run: Evidence, search: Search, cause: Cause, rates: Rates, own: I
         text += f" It worsens by degrees, to {percent(core_rate)} for those {core}."
     objects = search.rows[own[np.argsort(-what.extremity[own], kind="stable")]]
     reasons = np.bincount(run.errors.reason[objects], minlength=len(MissReason))
+    # Those missed in the usual way are the best examples: another may be the label's fault.
+    examples = objects[np.argsort(run.errors.reason[objects] != reasons.argmax(), kind="stable")]
     images = np.bincount(search.image[cause.inside], minlength=len(run.dataset.images)) > 0
     evidence = {
         **what.evidence,
@@ -77,7 +79,7 @@ def _candidate(run: Evidence, search: Search, cause: Cause, rates: Rates, own: I
     title = f"{what.advice.objects} are missed" + (f": {classes[0]}" if classes else "")
     advice = what.advice.remedy + run.dataset.objects.shapes.worded(_commonest_reason(reasons))
     edit = run.remedies.find(objects, rates.cost / len(objects))
-    found = Candidate(cause.candidates.kind, classes, title, text, advice, evidence, edit, objects)
+    found = Candidate(cause.candidates.kind, classes, title, text, advice, evidence, edit, examples)
     return _with_false_alarms(run, found, edit, images) if what.within and not classes else found
 
 
