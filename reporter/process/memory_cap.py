@@ -25,18 +25,20 @@ def watch_if_capped() -> None:
         return
     import resource
 
-    caps = {resource.getrlimit(kind)[0] for kind in (resource.RLIMIT_AS, resource.RLIMIT_DATA)}
-    if not (caps := caps - {resource.RLIM_INFINITY}):
+    # By the field of /proc/PID/status that counts against each.
+    kinds = {"VmPeak": resource.RLIMIT_AS, "VmData": resource.RLIMIT_DATA}
+    limits = {field: resource.getrlimit(kind)[0] for field, kind in kinds.items()}
+    if not (caps := {field: cap for field, cap in limits.items() if cap != resource.RLIM_INFINITY}):
         return
     signal.signal(signal.SIGCHLD, signal.SIG_DFL)  # were it ignored, the child's status would be lost
     if child := os.fork():
-        os._exit(_status_of(child, min(caps)))
+        os._exit(_status_of(child, caps))
     sys.excepthook = lambda kind, error, _: print(f"{kind.__name__}: {_last_line(error)}", file=sys.stderr)
     os.environ.update(_RESERVING_LESS | dict(os.environ))
     _die_with_parent()
 
 
-def _status_of(child: int, cap: int) -> int:
+def _status_of(child: int, caps: dict[str, int]) -> int:
     passed_on = []
 
     def pass_on(number: int, _: object) -> None:
@@ -45,24 +47,25 @@ def _status_of(child: int, cap: int) -> int:
             os.kill(child, number)
 
     on_stop_signals(pass_on)
-    status = _wait_for(child, cap)
+    status = _wait_for(child, caps)
     if status in set(Exit) - {Exit.INTERRUPTED}:  # OpenBLAS interrupts itself when it is refused a thread
         return status
     if passed_on:
         return Exit.INTERRUPTED
     ending = f" ({signal.strsignal(-status)})" if status < 0 else ""
+    megabytes = min(caps.values()) // 2**20
     with suppress(OSError):
         print(
             f"Error: The command failed{ending}, most likely as the memory ran out: "
-            f"it is capped at {cap // 2**20:,} MiB (see `ulimit -v` and `ulimit -d`). {MEMORY_CURE}",
+            f"it is capped at {megabytes:,} MiB (see `ulimit -v` and `ulimit -d`). {MEMORY_CURE}",
             file=sys.stderr,
             flush=True,
         )
     return Exit.BAD_INPUT
 
 
-def _wait_for(child: int, cap: int) -> int:
-    """Kills one that lingers after it has used up the cap: Python waits for ever on a thread that died so."""
+def _wait_for(child: int, caps: dict[str, int]) -> int:
+    """Kills one that lingers after it has used up a cap: Python waits for ever on a thread that died so."""
     was_starved = False
 
     def look(*_: object) -> None:
@@ -70,16 +73,16 @@ def _wait_for(child: int, cap: int) -> int:
         with suppress(OSError):  # it has just ended
             if was_starved:
                 os.kill(child, signal.SIGKILL)
-            was_starved = cap - _peak_bytes(child) < _LAST_BYTES
+            was_starved = any(cap - _used_bytes(child, field) < _LAST_BYTES for field, cap in caps.items())
 
     signal.signal(signal.SIGALRM, look)
     signal.setitimer(signal.ITIMER_REAL, _LOOKING_SECONDS, _LOOKING_SECONDS)
     return os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
 
 
-def _peak_bytes(process: int) -> int:
+def _used_bytes(process: int, field: str) -> int:
     with open(f"/proc/{process}/status", "rb") as lines:  # noqa: PTH123 (pathlib is slow to import)
-        return next((1024 * int(line.split()[1]) for line in lines if line.startswith(b"VmPeak")), 0)
+        return next((1024 * int(line.split()[1]) for line in lines if line.startswith(field.encode())), 0)
 
 
 def _die_with_parent() -> None:

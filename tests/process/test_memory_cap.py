@@ -1,4 +1,4 @@
-"""The command under `ulimit -v`."""
+"""The command under `ulimit -v` and `ulimit -d`."""
 
 import json
 import signal
@@ -16,11 +16,12 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="no other system
 
 RUN = ["run", "data.ground_truth=truth.json", "data.predictions=model.json", "mlflow.enabled=false"]
 WATCHED = "import os, time; from reporter.process.memory_cap import watch_if_capped; watch_if_capped(); "
+HURRIED = "import reporter.process.memory_cap as cap; cap._LOOKING_SECONDS = 0.1; " + WATCHED
 PIPES = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
 
 
-def capped(megabytes, *arguments):
-    limits = f'ulimit -c 0; ulimit -v {megabytes * 1024}; exec "$@"'
+def capped(megabytes, *arguments, kind="-v"):
+    limits = f'ulimit -c 0; ulimit {kind} {megabytes * 1024}; exec "$@"'
     return ["sh", "-c", limits, "sh", sys.executable, *arguments]
 
 
@@ -39,20 +40,25 @@ def test_a_library_that_ends_the_process_by_itself(ending):
     assert (done.returncode, "capped at 500 MiB" in done.stderr) == (2, True)
 
 
-def test_work_that_hangs_at_the_cap_is_ended():
-    work = """
+@pytest.mark.parametrize(("kind", "afterwards"), [("-v", "held.clear()"), ("-d", "held.pop()")])
+def test_work_that_hangs_at_the_cap_is_ended(kind, afterwards):
+    work = f"""
 import mmap
 held = []
 try:
     while True:
-        held.append(mmap.mmap(-1, 2**14))
+        held.append(mmap.mmap(-1, 2**14, mmap.MAP_PRIVATE))
 except (OSError, MemoryError):
-    held.clear()
+    {afterwards}
 time.sleep(20)
 """
-    hurried = "import reporter.process.memory_cap as cap; cap._LOOKING_SECONDS = 0.1; "
-    done = subprocess.run(capped(100, "-c", hurried + WATCHED + work), **PIPES)
+    done = subprocess.run(capped(100, "-c", HURRIED + work, kind=kind), **PIPES)
     assert (done.returncode, "Killed" in done.stderr) == (2, True)
+
+
+def test_a_cap_on_data_does_not_count_libraries_and_reserved_addresses():
+    work = "import mmap; reserved = mmap.mmap(-1, 2**28, mmap.MAP_PRIVATE, mmap.PROT_READ); time.sleep(0.6)"
+    assert subprocess.run(capped(100, "-c", HURRIED + work, kind="-d"), **PIPES).returncode == 0
 
 
 @pytest.mark.parametrize(("how", "status"), [("SIGTERM", 130), ("SIGKILL", -9)])
