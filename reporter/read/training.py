@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from pathlib import Path
 
 import numpy as np
@@ -110,9 +111,12 @@ def _are_own(labels: Annotations, dataset: Dataset) -> bool:
     is_alike = shares_folder if labels.images.found else len(labels) == len(dataset.objects)
     # A data set that lists no training split is read whole, with the evaluated images among the others.
     may_be_whole = shares_folder and root is not None and not labels.images.complete
-    if not (may_be_whole or (is_alike and len(labels.images) == len(names))):
+    # Label files alone do not name the background images that a split's list adds.
+    has_file = dataset.images.has_label_file
+    labelled = names if has_file is None else list(compress(names, has_file))
+    if not (may_be_whole or (is_alike and len(labels.images) in (len(names), len(labelled)))):
         return False
-    return match_names(labels.images.names, names).paired == len(names)
+    return match_names(labels.images.names, labelled).paired == len(labelled) > 0
 
 
 def _photos(annotations: Annotations | None, folder: Path | None, shared: Path | None) -> Images | None:

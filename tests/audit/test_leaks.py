@@ -148,8 +148,9 @@ def test_training_photos_in_the_evaluated_folder_are_no_leaks_themselves(tmp_pat
     assert [(row["image"], row["twin"]) for row in listed(diagnosis, tmp_path)] == [("v0x.jpg", "t0x.jpg")]
 
 
+@pytest.mark.parametrize("has_background", [False, True])
 @pytest.mark.parametrize(("training_list", "leaks"), [("train", 1), ("trainval", 1), ("other", None)])
-def test_a_voc_folder_is_not_its_own_training_split(tmp_path, training_list, leaks):
+def test_a_voc_folder_is_not_its_own_training_split(tmp_path, training_list, leaks, has_background):
     _, predictions = write_project(tmp_path / "yolo", photos("v", 3) | photos("t", 1), found=["v0x"])
     for folder in ("Annotations", "ImageSets/Main"):
         (tmp_path / "voc" / folder).mkdir(parents=True)
@@ -157,6 +158,8 @@ def test_a_voc_folder_is_not_its_own_training_split(tmp_path, training_list, lea
     for file in (tmp_path / "yolo/valid/images").rename("voc/JPEGImages").iterdir():
         label = f"<annotation><object><name>cat</name>{box}</object></annotation>"
         (tmp_path / f"voc/Annotations/{file.stem}.xml").write_text(label)
+    if has_background:
+        (tmp_path / "voc/Annotations/v2x.xml").unlink()
     (tmp_path / "voc/ImageSets/Main/test.txt").write_text("v0x\nv1x\nv2x\n")
     (tmp_path / f"voc/ImageSets/Main/{training_list}.txt").write_text("t0x\n")
     found = reporter.diagnose("voc", predictions, split="test").summary["audit"]["leaks"]
