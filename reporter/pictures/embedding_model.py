@@ -42,7 +42,7 @@ def _load(name: str) -> tuple[Any, Any]:
         from transformers import AutoImageProcessor, AutoModel
     except ImportError:
         raise InputError(
-            "data.embeddings names a model, which needs `pip install 'detection-reporter[embeddings]'`. "
+            "data.embeddings names a model, which needs `pip install '.[embeddings]'` in the checkout. "
             "Or give a Parquet file of your own vectors."
         ) from None
     try:
