@@ -67,21 +67,22 @@ def _splits(key: str) -> Iterator[tuple[str, str | None]]:
     yield key, None
 
 
-def _matching_keys(tree: Any, pattern: str) -> Iterator[str]:
+def _matching_keys(tree: Any, pattern: str, prefix: str = "") -> Iterator[str]:
     """A class, slice or subset without objects has no recall or AP to judge, and is passed over.
 
     A subset without even an image is not: its gates were meant to check something.
     """
-    has_no_objects = isinstance(tree, Mapping) and tree.get("objects") == 0 and tree.get("images") != 0
+    has_no_objects = isinstance(tree, Mapping) and tree.get("objects") == 0
+    is_passed_over = has_no_objects and not (prefix.startswith("subsets.") and tree.get("images") == 0)
     for first, rest in _splits(pattern):
         names = re.compile(".*".join(map(re.escape, first.split("*"))), re.DOTALL)
         for name, value in _children(tree):
             if not names.fullmatch(name):
                 continue
             if rest is not None:
-                yield from (f"{name}.{key}" for key in _matching_keys(value, rest))
-            elif _is_number(value) and not (value is None and has_no_objects):
-                yield name
+                yield from _matching_keys(value, rest, f"{prefix}{name}.")
+            elif _is_number(value) and not (value is None and is_passed_over):
+                yield prefix + name
 
 
 def _is_number(value: Any) -> bool:

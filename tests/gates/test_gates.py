@@ -151,3 +151,10 @@ def test_a_star_passes_over_a_subset_without_objects_but_not_one_without_images(
     subsets = {name: {"images": n, "objects": 0, "recall": None} for name, n in (("empty", 5), ("typo", 0))}
     [gate] = judge_gates({"subsets.*.recall": GateSettings(min=0.5)}, {"subsets": subsets}, None)
     assert (gate.key, gate.passed) == ("subsets.typo.recall", False)
+
+
+def test_a_star_passes_over_a_slice_without_images():
+    summary = report_of(finding()).summary
+    assert 0 in [each["images"] for each in summary["slices"]["image_objects"].values()]
+    gates = judge_gates({"slices.image_objects.*.recall": GateSettings(min=0.5)}, summary, None)
+    assert [gate.passed for gate in gates] == [True]
