@@ -176,7 +176,7 @@ class RunBoxes:
         return paths
 
     def _outlines(self, kind: InstanceKind, rows: Ints, keep: bool) -> list[Outline]:
-        shapes = (self.dataset.objects if kind == "object" else self.dataset.predictions).shapes
+        shapes = instances_of(self.dataset, kind).shapes
         keys = [(kind, row) for row in rows.tolist()]
         missing = [key for key in keys if key not in self.traced]
         outlines = shapes[np.array([row for _, row in missing], int)].outlines() or ()
