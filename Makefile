@@ -36,6 +36,8 @@ bench: $(VENV)/.installed-test $(VENV)/.installed-bench
 	$(BIN)/python -m benchmarks.speed
 	$(BIN)/python -m benchmarks.parts
 	$(BIN)/python -m benchmarks.tables
+	$(BIN)/python -m benchmarks.shapes
+	$(BIN)/python -m benchmarks.many_classes
 
 bench-leaks: $(VENV)/.installed-test
 	$(BIN)/python -m benchmarks.leaks

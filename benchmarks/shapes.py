@@ -17,11 +17,11 @@ from benchmarks.speed import TOOLS, python
 _NAMES = {"mask": ("masks", "segm"), "obb": ("obb", "obb"), "keypoints": ("keypoints", "keypoints")}
 """Each geometry as the workload tool and hotcoco spell it."""
 _OURS = """
-import json, resource, sys, time
+import json, os, resource, sys
 from reporter import evaluate
-start = time.process_time()
+start = sum(os.times()[:4])  # with any process that helps to read
 coco = evaluate(*sys.argv[2:], geometry=sys.argv[1]).summary["coco"]
-seconds, peak_mb = time.process_time() - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
+seconds, peak_mb = sum(os.times()[:4]) - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024
 print(json.dumps({"cpu_seconds": seconds, "peak_mb": peak_mb, "stats": list(coco.values())}))
 """
 

@@ -6,8 +6,8 @@ Each figure is the least CPU time of three readings.
 """
 
 import json
+import os
 import tempfile
-import time
 from pathlib import Path
 
 import click
@@ -46,9 +46,9 @@ def write_inputs(rng: np.random.Generator, count: int, folder: Path) -> list[Pat
 
 
 def cpu_seconds(labels: Path, predictions: Path) -> float:
-    start = time.process_time()
+    start = sum(os.times()[:4])  # with the process that helps to read
     read_dataset(DataSettings(ground_truth=labels, predictions=predictions), Workers())
-    return time.process_time() - start
+    return sum(os.times()[:4]) - start
 
 
 @click.command(help=__doc__)
