@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from pathlib import Path
 from typing import Any
 
@@ -12,6 +13,8 @@ from reporter.read.files import read_text
 
 NAME_FILES = ("classes.txt", "obj.names", "classes.names", "_darknet.labels", "labels.txt", "_classes.txt")
 _NUMBERED = re.compile(r"(\d{1,9})\s*[:,;\s]\s*(\S.*)")
+_PLAINLY_AN_ID = re.compile(r"\d+ *(: |[:,;\t]\s*[^\d\s])")
+_GAPS = ("n/a", "none", "unused", "???")
 
 
 def folded(name: str) -> str:
@@ -36,17 +39,27 @@ def read_names(path: Path) -> dict[int, str]:
         return names_from_yaml(content, path)
     lines = [line.strip().rstrip(",;").strip() for line in read_text(path).splitlines()]
     lines = [line for line in lines if line and not line.startswith("# ")]
-    return _checked(_numbered(lines) or dict(enumerate(map(_unquoted, lines))), path)
+    return _checked(_numbered(lines, path) or dict(enumerate(map(_unquoted, lines))), path)
 
 
-def _numbered(lines: list[str]) -> dict[int, str] | None:
+def _numbered(lines: list[str], path: Path) -> dict[int, str] | None:
     """For lines such as '0 cat'. None where the numbers are part of the names, as in '50 km/h'."""
     matches = [match for line in lines if (match := _NUMBERED.fullmatch(line))]
     ids, names = [int(match[1]) for match in matches], [_unquoted(match[2]) for match in matches]
-    counts_up = len(ids) == len(lines) > 1 and ids[0] <= 1 and ids == sorted(set(ids))
-    # '1 euro' and '2 euro' differ by their numbers alone. A list with gaps repeats only a few, such as 'N/A'.
-    if not counts_up or (ids[0] == 1 and len(set(names)) < 0.75 * len(names)):
+    if not (len(ids) == len(lines) > 1 and ids[0] <= 1 and ids == sorted(set(ids))):
         return None
+    real = [name for name in names if name.lower() not in _GAPS]
+    if not all(map(_PLAINLY_AN_ID.match, lines)):
+        # '1 star' and '2 stars' differ by their numbers alone, and would be merged without them.
+        if len({name.removesuffix("s") for name in real}) < 0.75 * len(real):
+            return None
+        if twice := [name for name, count in Counter(real).items() if count > 1]:
+            first = names.index(twice[0])
+            raise InputError(
+                f"{path}: several lines end in '{twice[0]}', so their numbers may be ids or part of the "
+                f"names. Write every line as `{ids[first]}: {twice[0]}` for ids, which merges those classes, "
+                f'or as `"{lines[first]}"` for names.'
+            )
     return dict(zip(ids, names, strict=True))
 
 
