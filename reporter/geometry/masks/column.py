@@ -147,10 +147,13 @@ def _outline(patch: Patch) -> Outline:
 
     if not patch.pixels.size:
         return []
+    # Traced on its side, as its pixels lie in memory.
+    columns = np.ascontiguousarray(patch.pixels.T).view(np.uint8)
     # OpenCV traces the middles of the outermost pixels. At twice the size, those are nearer the true edge.
     zoom = 2 if patch.pixels.size < _LARGE_MASK else 1
-    zoomed = cv2.resize(patch.as_bytes(), None, fx=zoom, fy=zoom, interpolation=cv2.INTER_NEAREST)
+    zoomed = cv2.merge([columns] * zoom).reshape(len(columns), -1).repeat(zoom, axis=0)  # faster than resize
     contours, _ = cv2.findContours(zoomed, cv2.RETR_LIST, cv2.CHAIN_APPROX_SIMPLE)
     simpler = (cv2.approxPolyDP(contour, zoom * _OUTLINE_TOLERANCE, True) for contour in contours)
     kept = (simple if len(simple) > 3 else whole for simple, whole in zip(simpler, contours, strict=True))
-    return [Polyline((points[:, 0] + 0.5) / zoom + (patch.left, patch.top)) for points in kept]
+    origin = np.array([patch.left + 0.5 / zoom, patch.top + 0.5 / zoom])
+    return [Polyline(points[:, 0, ::-1] / zoom + origin) for points in kept]

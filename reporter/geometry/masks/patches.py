@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from reporter.arrays import Bools, Floats, Ints
+from reporter.arrays import Bools, Floats, Ints, starts_of
 from reporter.geometry.masks import runs
 
 Size = Sequence[int]
@@ -108,17 +109,24 @@ def compressed(counts: Ints | Sequence[int], size: Size) -> str:
 def patches_of(strings: Sequence[str], xywh: Floats, heights: Ints) -> Iterator[Patch]:
     """Each mask within its envelope."""
     for batch in runs.batches(runs.lengths_of(strings)):
-        decoded = runs.decode(strings[batch])
-        for mask, (envelope, image_height) in enumerate(zip(xywh[batch], heights[batch], strict=True)):
-            own = slice(*decoded.first[mask : mask + 2])
-            yield _patch(decoded.start[own], decoded.end[own], envelope, image_height)
+        envelopes = xywh[batch].astype(int)
+        lengths, starts = _lengths_within(runs.decode(strings[batch]), envelopes, heights[batch])
+        is_run = np.arange(len(lengths)) % 2 == 1
+        for (left, top, width, height), span in zip(envelopes.tolist(), pairwise(starts), strict=True):
+            own = slice(*span)
+            yield Patch(left, top, is_run[own].repeat(lengths[own]).reshape(width, height).T)
 
 
-def _patch(start: Ints, end: Ints, envelope: Floats, image_height: int) -> Patch:
-    left, top, width, height = envelope.astype(int).tolist()
-    start, length = start[end > start], (end - start)[end > start]
-    column, row = np.divmod(start, image_height)
-    start = (column - left) * height + row - top
-    edges = np.concatenate([[0], np.column_stack([start, start + length]).ravel(), [width * height]])
-    is_run = np.arange(len(edges) - 1) % 2 == 1
-    return Patch(left, top, np.repeat(is_run, np.diff(edges)).reshape(width, height).T)
+def _lengths_within(decoded: runs.Runs, envelopes: Ints, image_heights: Ints) -> tuple[Ints, list[int]]:
+    """Of gaps and runs by turns, down the columns of each envelope; and where each mask's begin."""
+    mask = np.repeat(np.arange(len(envelopes)), np.diff(decoded.first))
+    kept = decoded.end > decoded.start
+    mask, start, length = mask[kept], decoded.start[kept], (decoded.end - decoded.start)[kept]
+    left, top, width, height = envelopes.T
+    column, row = np.divmod(start, image_heights[mask])
+    # With the envelopes end to end. An empty run closes each, so that its last gap ends there.
+    origins = starts_of(width * height)
+    start = origins[mask] + (column - left[mask]) * height[mask] + row - top[mask]
+    ends = np.searchsorted(mask, np.arange(len(envelopes)), side="right")
+    edges = np.insert(np.column_stack([start, start + length]), ends, origins[1:, None], axis=0)
+    return np.diff(edges.ravel(), prepend=0), [0, *(2 * (ends + np.arange(len(ends)) + 1)).tolist()]
