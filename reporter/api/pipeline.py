@@ -24,7 +24,8 @@ from reporter.tracking.links import Logged
 from reporter.workers import Workers
 
 if TYPE_CHECKING:
-    from reporter.pictures.features import Drawing, Features
+    from reporter.pictures.drawing import Drawing
+    from reporter.pictures.features import Features
 
 
 @dataclass(frozen=True)

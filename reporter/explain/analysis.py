@@ -43,7 +43,8 @@ from reporter.read.embeddings import embedding_warnings, read_embeddings
 from reporter.workers import Workers
 
 if TYPE_CHECKING:
-    from reporter.pictures.features import Drawing, Features
+    from reporter.pictures.drawing import Drawing
+    from reporter.pictures.features import Features
 
 
 @dataclass(frozen=True)

@@ -1,19 +1,20 @@
 """The appearance of images and boxes, in a few numbers each, from one reduced decode per image."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import cv2
 import numpy as np
 
 from reporter.arrays import Bools, Floats, ratio
 from reporter.data.dataset import Images, Instances
+from reporter.pictures.drawing import Drawing, map_and_draw
 from reporter.pictures.encode import Picture, halved_towards, resize
 from reporter.pictures.quality import QUALITY_COLUMNS, Quality, measure_quality
-from reporter.pictures.source import Source, map_sources, onto_picture
+from reporter.pictures.source import Source, onto_picture
 from reporter.pictures.thumbnails import THUMBNAIL_SIDE, thumbnail
 from reporter.workers import Workers
 
@@ -58,21 +59,10 @@ class Features:
     """Shape (images, `THUMBNAIL_SIDE`, `THUMBNAIL_SIDE`). Black where there is no picture."""
 
 
-@dataclass(frozen=True)
-class Drawing:
-    """Pictures to draw while they are open for measuring. `draw` and the payloads are `map_pictures`'s."""
-
-    draw: Callable[[Picture, Any], bytes]
-    payload_of: Callable[[int], Any]
-    """None for an image that is not drawn."""
-    keep: Callable[[int, bytes], None]
-
-
 class _Task(NamedTuple):
     corners: Floats
     extent: Floats
     full_width: float
-    drawn: Any
 
 
 class _Measured(NamedTuple):
@@ -93,10 +83,7 @@ def measure_pictures(
     corners = np.concatenate([boxes.corners() for boxes in box_sets])[order]
     starts = np.searchsorted(image[order], np.arange(len(images) + 1)).tolist()
     rows = [slice(start, stop) for start, stop in pairwise(starts)]
-    tasks = (
-        (n, _Task(corners[rows[n]], sizes[n], images.size[n, 0], drawing and drawing.payload_of(n)))
-        for n in range(len(images))
-    )
+    tasks = ((n, _Task(corners[rows[n]], sizes[n], images.size[n, 0])) for n in range(len(images)))
 
     of_images, of_boxes = (
         np.full((len(images), _SUM_COLUMNS), np.nan),
@@ -104,14 +91,11 @@ def measure_pictures(
     )
     thumbnails = np.zeros((len(images), THUMBNAIL_SIDE, THUMBNAIL_SIDE), np.uint8)
     quality = np.full((len(images), QUALITY_COLUMNS), np.nan)
-    work = partial(_measure_and_draw, side, drawing.draw if drawing else None)
-    for n, result in map_sources(images, tasks, work, workers, "Measuring pictures", len(images)):
-        if result is None:
-            continue
-        (sums, quality[n], thumbnails[n]), drawn = result
-        of_images[n], of_boxes[order[rows[n]]] = sums[0], sums[1:]
-        if drawing and drawn:
-            drawing.keep(n, drawn)
+    work = partial(_measure, side)
+    for n, result in map_and_draw(images, tasks, work, drawing, workers, "Measuring pictures", len(images)):
+        if result is not None:
+            sums, quality[n], thumbnails[n] = result
+            of_images[n], of_boxes[order[rows[n]]] = sums[0], sums[1:]
     parts = np.split(of_boxes, np.cumsum([len(boxes) for boxes in box_sets])[:-1])
     read = ~np.isnan(of_images[:, 0])
     return Features(
@@ -134,21 +118,11 @@ def _working_side(images: Images, boxes: Instances) -> int:
     return max(1, int(side))
 
 
-def _measure_and_draw(
-    side: int, draw: Callable[[Picture, Any], bytes] | None, source: Source, task: _Task
-) -> tuple[_Measured, bytes | None] | None:
-    """The measured pixels are the same whether or not anything is drawn."""
+def _measure(side: int, source: Source, task: _Task) -> _Measured | None:
     colour = source.picture(max(side, _SMALLEST_REDUCED_SIDE), measuring=True)
     if colour is None:
         return None
-    measured = _measure(side, colour, task)
-    if draw is None or task.drawn is None or (whole := source.picture()) is None:
-        return measured, None
-    return measured, draw(whole, task.drawn)
-
-
-def _measure(side: int, colour: Picture, task: _Task) -> _Measured:
-    corners, extent, full_width, _ = task
+    corners, extent, full_width = task
     picture = cv2.cvtColor(colour, cv2.COLOR_BGR2GRAY)
     corners = onto_picture(corners, extent if extent[0] > 0 else np.array(picture.shape[::-1]), picture)
     reduced = _averaged_down(picture, side)

@@ -1,5 +1,6 @@
 """Calls every writer on an empty folder."""
 
+from functools import partial
 from pathlib import Path
 
 from reporter.config.dump import settings_yaml
@@ -7,7 +8,7 @@ from reporter.report.html.comparison.write import write_comparison
 from reporter.report.html.photos import write_page
 from reporter.report.html.render import render_page
 from reporter.report.overlays.showcase import write_showcase
-from reporter.report.overlays.write import write_overlays
+from reporter.report.overlays.write import sample_overlays, write_overlays
 from reporter.report.results import Report
 from reporter.report.text.diagnosis import report_text, summary_markdown
 from reporter.store.review import write_review
@@ -18,7 +19,7 @@ from reporter.workers import Workers
 
 def write_report(report: Report, folder: Path, workers: Workers) -> None:
     page, _ = workers.both(
-        lambda: render_page(report, workers),
+        lambda: render_page(report, workers, partial(sample_overlays, report, folder)),
         lambda: write_tables(report.analysis, report.summary, report.settings, folder),
     )
     evaluation = report.analysis.evaluation

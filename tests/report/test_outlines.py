@@ -4,6 +4,7 @@ import reporter
 from reporter.geometry.masks import column
 from reporter.report.html.box_table import RunBoxes
 from reporter.report.html.embedded_images import canvases_of
+from reporter.report.html.outlines import Traced
 from tests.mask_scenes import disc, mask_files, rle
 
 
@@ -14,7 +15,7 @@ def test_kept_outlines_give_the_same_paths_and_are_traced_once(monkeypatch):
     run = RunBoxes(analysis.evaluation, analysis.errors, canvases_of(analysis.evaluation.dataset, []))
     every = np.arange(3)
     expected = run.paths(every, every)
-    assert (len(set(expected)), run.traced) == (6, {})
+    assert (len(set(expected)), run.traced) == (6, Traced())
 
     traced, outline = [], column._outline
     monkeypatch.setattr(column, "_outline", lambda patch: traced.append(patch) or outline(patch))

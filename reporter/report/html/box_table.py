@@ -11,17 +11,14 @@ from reporter.data.dataset import Dataset, Instances
 from reporter.explain.errors import Errors, ErrorType
 from reporter.explain.partners import partners_of_objects, partners_of_predictions, places_among
 from reporter.explain.reason_spans import ReasonSpans, reason_spans
-from reporter.geometry.shapes import Outline
 from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation, status_if_kept
 from reporter.measure.sweep import threshold_step
 from reporter.report.html.crops import caption_codes, crop_windows, hull
 from reporter.report.html.embedded_images import LONGER_SIDE, Canvases
+from reporter.report.html.outlines import Traced, svg_path
 
 InstanceKind = Literal["object", "prediction"]
-
-Traced = dict[tuple[InstanceKind, int], Outline]
-"""The outlines of the embedded images, by row. A page needs them again, and masks are slow to trace."""
 
 BoxTable = dict[str, Ints]
 """Columns with a row per object and then per prediction. Whatever a box lacks is NONE.
@@ -37,8 +34,6 @@ cropX, cropY, cropSide  the square that its crop shows
 caption                 its place in `captions`
 change                  in a comparison, which of its lists the box is in
 """
-
-_LEAST_OUTLINED_CONFIDENCE = 0.05
 
 
 def instances_of(dataset: Dataset, kind: InstanceKind) -> Instances:
@@ -56,7 +51,7 @@ class RunBoxes:
     """Tells apart two runs on one page."""
     changes: tuple[Ints, Ints] | None = None
     """The `change` of each object, and of each prediction."""
-    traced: Traced = field(default_factory=dict)
+    traced: Traced = field(default_factory=Traced)
 
     @property
     def dataset(self) -> Dataset:
@@ -158,32 +153,11 @@ class RunBoxes:
         }
 
     def paths(self, objects: Ints, predictions: Ints, *, keep: bool = False) -> list[str] | None:
-        """An SVG path for each row of `table`. None where the envelopes are the outlines.
-
-        Most predictions are too faint to be looked at, and those get none either.
-        """
-        if self.dataset.objects.shapes[objects[:0]].outlines() is None:
+        """An SVG path for each row of `table`. None where the envelopes are the outlines."""
+        outlines = self.traced.outlines(self.evaluation, objects, predictions, keep)
+        if outlines is None:
             return None
-        is_faint = self.dataset.predictions.confidence[predictions] < _LEAST_OUTLINED_CONFIDENCE
-        is_faint &= self.evaluation.outcomes.predictions[predictions] == Status.BELOW
-        outlines = self._outlines("object", objects, keep)
-        outlines += self._outlines("prediction", predictions[~is_faint], keep)
-        rows = np.append(np.arange(len(objects)), len(objects) + np.flatnonzero(~is_faint))
-        scales = self.canvases.scale[self._images(objects, predictions)]
-        paths = [""] * len(scales)
-        for row, outline in zip(rows.tolist(), outlines, strict=True):
-            paths[row] = _svg_path(outline, scales[row])
-        return paths
-
-    def _outlines(self, kind: InstanceKind, rows: Ints, keep: bool) -> list[Outline]:
-        shapes = instances_of(self.dataset, kind).shapes
-        keys = [(kind, row) for row in rows.tolist()]
-        missing = [key for key in keys if key not in self.traced]
-        outlines = shapes[np.array([row for _, row in missing], int)].outlines() or ()
-        new = dict(zip(missing, outlines, strict=True))
-        if keep:
-            self.traced.update(new)
-        return [new[key] if key in new else self.traced[key] for key in keys]
+        return list(map(svg_path, outlines, self.canvases.scale[self._images(objects, predictions)]))
 
     @cached_property
     def _spans(self) -> ReasonSpans:
@@ -232,14 +206,6 @@ def _table_rows(wanted: Ints, objects: Ints, predictions: Ints) -> Ints:
     """Where the `wanted` predictions stand in the table of those objects and predictions, or NONE."""
     places = places_among(wanted, predictions)
     return np.where(places == NONE, NONE, len(objects) + places)
-
-
-def _svg_path(outline: Outline, scale: Floats) -> str:
-    path = ""
-    for stroke in outline:
-        points = (stroke.points * scale).round().astype(int)
-        path += "M" + " ".join(map(str, points.ravel().tolist())) + ("z" if stroke.closed else "")
-    return path
 
 
 def _confidence(evaluation: Evaluation, rows: Ints) -> Ints:

@@ -10,8 +10,9 @@ import numpy as np
 
 from reporter.arrays import Floats, Ints
 from reporter.data.dataset import Dataset
+from reporter.pictures.drawing import Drawing, map_and_draw
 from reporter.pictures.encode import Picture, crop, jpeg, shrink
-from reporter.pictures.source import map_pictures, onto_picture
+from reporter.pictures.source import Source, onto_picture
 from reporter.report.html.crops import crop_windows
 from reporter.workers import Workers
 
@@ -68,7 +69,11 @@ class _Request(NamedTuple):
 
 
 def embed_images(
-    dataset: Dataset, details: Mapping[int, Floats], budget: int, workers: Workers
+    dataset: Dataset,
+    details: Mapping[int, Floats],
+    budget: int,
+    workers: Workers,
+    drawing: Drawing | None = None,
 ) -> dict[int, EmbeddedImage]:
     """Embeds each image in `details`, whose values are the xywh that crops will show, by importance.
 
@@ -78,9 +83,8 @@ def embed_images(
     allowance = budget * 3 // 4 // max(1, len(details))  # base64 takes four bytes for three
     tasks = [(image, _Request(extents[image], details[image], allowance)) for image in sorted(details)]
     embedded_images = {}
-    for image, encoded in map_pictures(
-        dataset.images, tasks, _embed, workers, "Embedding pictures", longest_side=2 * _MOST_PIXELS_A_SIDE
-    ):
+    results = map_and_draw(dataset.images, tasks, _embed, drawing, workers, "Embedding pictures", len(tasks))
+    for image, encoded in results:
         shape, layers = encoded or (blank_shapes[image], [])
         width, height = _in_page_units(np.array(shape)).tolist()
         extent = extents[image] if (extents[image] > 0).all() else np.array(shape)
@@ -123,7 +127,9 @@ def _smallest_share(extents: Floats) -> Floats:
     return share
 
 
-def _embed(picture: Picture, request: _Request) -> tuple[tuple[float, float], list[Layer]]:
+def _embed(source: Source, request: _Request) -> tuple[tuple[float, float], list[Layer]] | None:
+    if (picture := source.picture(2 * _MOST_PIXELS_A_SIDE)) is None:
+        return None
     height, width = picture.shape[:2]
     room = float(request.allowance)
     if _scale_for(picture, room) < _PATCHED_BELOW:

@@ -1,30 +1,28 @@
-"""Gathers what the report shows in pictures: the sample's views, and the examples of every number."""
+"""Fits the picked images and examples into the page's bytes: their pictures, boxes, lists and crops."""
 
-from collections import defaultdict
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from reporter.arrays import NONE, Bools, Floats, Ints
 from reporter.explain.analysis import Analysis
+from reporter.measure.evaluation import Evaluation
+from reporter.pictures.drawing import Drawing
 from reporter.report.html.box_lists import BoxLists
-from reporter.report.html.box_table import InstanceKind, RunBoxes, Traced, instances_of
-from reporter.report.html.crops import hull
+from reporter.report.html.box_table import RunBoxes
 from reporter.report.html.embedded_images import canvases_of, embed_images
-from reporter.report.html.groups import ExampleGroup, Grouper, Part
-from reporter.report.html.image_views import BYTES_PER_BOX, MOST_BOXES, Crop, ImageView, build_views
-from reporter.report.html.listings import Listings
-from reporter.report.html.sample import choose_images, clearest_images, example_places
+from reporter.report.html.groups import ExampleGroup, Part
+from reporter.report.html.image_views import Crop, ImageView, build_views
+from reporter.report.html.outlines import Traced
+from reporter.report.html.picks import Picks
 from reporter.workers import Workers
 
-_FEATURED_CROPS = 4
-_FEATURED_SUSPECTS = 14
-_MOST_EXAMPLES = 24
 _MOST_PICTURE_BYTES = 8_000_000
-_MOST_PATCHES = 32
+_MOST_BOXES = 50_000
+# Roughly, as data and as drawn in galleries and crops.
+_BYTES_PER_BOX, _BYTES_PER_POINT = 95, 23
 
 
 @dataclass(frozen=True)
@@ -39,67 +37,43 @@ class Examples:
     """By the key of their group: the crops that stand beside a finding or a set of look-alikes."""
     suspects: Sequence[Crop | None]
     """The first few, for a page without scripts."""
-    sample: Ints
-    """The images of `views`, without those that are there only to be reviewed."""
     others: Sequence[int]
     """The sample's images that are in no gallery of the worst."""
 
 
+def most_boxes_in(budget: int) -> int:
+    return min(_MOST_BOXES, budget // 2 // _BYTES_PER_BOX)
+
+
 def gather_examples(
     analysis: Analysis,
-    listings: Listings,
-    extra_images: int,
+    picks: Picks,
     budget: int,
     traced: Traced,
+    drawing: Drawing | None,
     workers: Workers,
     *,
     pictures: bool,
 ) -> Examples:
     """`budget` is the bytes for pictures and boxes together."""
-    evaluation, grouper = analysis.evaluation, Grouper(analysis, listings)
-    dataset = evaluation.dataset
-    featured = [*grouper.findings(), *grouper.lookalikes()]
-    leading = [*featured, *grouper.error_types(), *grouper.cells(), *grouper.timeline()]
-    trailing = [*grouper.slices(), *grouper.class_errors()]
-    suspects = _suspect_picks(analysis, listings.suspects)
-    worst = [image for gallery in listings.galleries.values() for image in gallery]
-
-    # The sample: the images that the page names, then more for the groups that have too few.
-    held = np.zeros(len(dataset.images), bool)
-    held[[*worst, *suspects[0].images[:_FEATURED_SUSPECTS], *chain.from_iterable(listings.clusters)]] = True
-    held[clearest_images([group.parts[0] for group in featured], _FEATURED_CROPS)] = True
-    boxes = np.diff(dataset.objects.image_starts(len(held)) + dataset.predictions.image_starts(len(held)))
-    most_boxes = min(MOST_BOXES, budget // 2 // BYTES_PER_BOX)
-    parts = [*_parts(leading), *grouper.classes(), *_parts(trailing)]
-    held = choose_images(held, parts, extra_images, boxes, most_boxes)
-    sample = np.flatnonzero(held)
-    held[suspects[0].images] = True
-
-    # The examples within it. The earlier in `shown`, the surer of a sharp patch.
-    picks = {
-        group.key: _pick(group.parts, held, _examples_per_part(group)) for group in [*leading, *trailing]
-    }
-    first = {group.key: picks[group.key][0].take(slice(_FEATURED_CROPS)) for group in featured}
-    shown = [*first.values(), *suspects, *chain.from_iterable(picks.values())]
-    any_error = _pick(grouper.errors(), held, int(held.sum()) * _MOST_PATCHES // 2)
-    details = _details(analysis, held, [*shown, *any_error])
-
+    evaluation, dataset, most_boxes = analysis.evaluation, analysis.evaluation.dataset, most_boxes_in(budget)
     if not pictures:
         dataset = replace(dataset, images=replace(dataset.images, root=None))
-    picture_bytes = budget - min(most_boxes, int(boxes[held].sum())) * BYTES_PER_BOX
-    embedded = embed_images(dataset, details, min(picture_bytes, _MOST_PICTURE_BYTES), workers)
-    objects, predictions = _rows(shown, "object"), _rows(shown, "prediction")
+    room = budget - _box_bytes(evaluation, list(picks.details), most_boxes, traced)
+    picture_bytes = min(max(room, budget // 4), _MOST_PICTURE_BYTES)
+    embedded = embed_images(dataset, picks.details, picture_bytes, workers, drawing)
+    objects, predictions = picks.rows("object"), picks.rows("prediction")
     run = RunBoxes(evaluation, analysis.errors, canvases_of(dataset, embedded.values()), traced=traced)
     views = build_views(run, embedded, objects=objects, predictions=predictions, most_boxes=most_boxes)
 
     # The lists that are opened most come first, and are the likeliest to fit in the page.
-    lists, statuses = BoxLists(), grouper.by_status()
+    lists, statuses = BoxLists(), dict(picks.by_status)
     faint = statuses.pop("faint")
     by_status = {status: lists.add(run, part.kind, part.rows) for status, part in statuses.items()}
     best = replace(run, evaluation=analysis.best, errors=analysis.best_errors)
     groups = {
-        group.key: _group_data(best if group.at_best else run, lists, group, picks[group.key])
-        for group in [*leading, *trailing]
+        group.key: _group_data(best if group.at_best else run, lists, group, picked)
+        for group, picked in picks.groups
     }
     by_status["faint"] = lists.add(run, faint.kind, faint.rows)
     return Examples(
@@ -109,57 +83,22 @@ def gather_examples(
         by_status=by_status,
         lists=lists,
         featured={
-            group.key: _crops(views, first[group.key], best if group.at_best else run) for group in featured
+            group.key: _crops(views, part, best if group.at_best else run) for group, part in picks.featured
         },
-        suspects=[
-            _suspect_crop(analysis, views, n) for n in range(min(listings.suspects, _FEATURED_SUSPECTS))
-        ],
-        sample=sample,
-        others=sorted(set(sample.tolist()) - set(worst)),
+        suspects=[_suspect_crop(analysis, views, index) for index in range(picks.suspects)],
+        others=picks.others,
     )
 
 
-def _parts(groups: Sequence[ExampleGroup]) -> list[Part]:
-    return [part for group in groups for part in group.parts]
-
-
-def _rows(picks: Sequence[Part], kind: InstanceKind) -> Ints:
-    return np.concatenate([each.rows for each in picks if each.kind == kind])
-
-
-def _examples_per_part(group: ExampleGroup) -> int:
-    shared = sum(len(part.rows) > 0 for part in group.parts) > 1
-    return _MOST_EXAMPLES // 2 if shared else _MOST_EXAMPLES
-
-
-def _pick(parts: Sequence[Part], held: Bools, most: int) -> list[Part]:
-    return [part.take(example_places(part, held, most)) for part in parts]
-
-
-def _suspect_picks(analysis: Analysis, most: int) -> list[Part]:
-    predictions, objects = analysis.suspects.prediction[:most], analysis.suspects.object[:most]
-    images, labelled = analysis.evaluation.dataset.predictions.image[predictions], objects != NONE
-    return [
-        Part("", "prediction", predictions, images),
-        Part("", "object", objects[labelled], images[labelled]),
-    ]
-
-
-def _details(analysis: Analysis, held: Bools, shown: Sequence[Part]) -> dict[int, Floats]:
-    """Per held image, what its crops are centred on, in the order of `shown`."""
-    dataset = analysis.evaluation.dataset
-    details: dict[int, dict[tuple[float, ...], None]] = defaultdict(dict)
-    for part in shown:
-        xywh = instances_of(dataset, part.kind).xywh[part.rows]
-        if part.kind == "prediction":
-            target = analysis.errors.target[part.rows]
-            xywh[target != NONE] = hull(xywh[target != NONE], dataset.objects.xywh[target[target != NONE]])
-        for image, box in zip(part.images.tolist(), xywh.tolist(), strict=True):
-            details[image][tuple(box)] = None
-    return {
-        image: np.array(list(details[image])[:_MOST_PATCHES]).reshape(-1, 4)
-        for image in np.flatnonzero(held).tolist()
-    }
+def _box_bytes(run: Evaluation, images: list[int], most_boxes: int, traced: Traced) -> int:
+    """What those images' boxes will take. Of more than the page holds, an even spread stands for them."""
+    both = run.dataset.objects, run.dataset.predictions
+    objects, predictions = (np.flatnonzero(np.isin(each.image, images, kind="table")) for each in both)
+    count = len(objects) + len(predictions)
+    step = max(1, math.ceil(count / most_boxes))
+    outlines = traced.outlines(run, objects[::step], predictions[::step], keep=True) or ()
+    points = step * sum(len(stroke.points) for outline in outlines for stroke in outline)
+    return (count * _BYTES_PER_BOX + points * _BYTES_PER_POINT) * most_boxes // max(count, most_boxes)
 
 
 def _group_data(run: RunBoxes, lists: BoxLists, group: ExampleGroup, picks: Sequence[Part]) -> dict[str, Any]:

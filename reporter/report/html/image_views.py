@@ -19,10 +19,6 @@ from reporter.report.html.crops import captions
 from reporter.report.html.embedded_images import EmbeddedImage
 from reporter.report.html.words import capitalised
 
-MOST_BOXES = 50_000
-BYTES_PER_BOX = 95
-"""Roughly, as data and as outlines."""
-
 
 @dataclass(frozen=True)
 class Crop:

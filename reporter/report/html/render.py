@@ -1,5 +1,6 @@
 """report.html."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,15 +8,17 @@ from reporter.arrays import Ints
 from reporter.explain.joints import JOINT_ERRORS
 from reporter.explain.words import error_types, miss_reasons
 from reporter.measure.counts import Counts
+from reporter.pictures.drawing import Drawing
 from reporter.report.html.audit import audit_blocks
-from reporter.report.html.box_table import Traced
 from reporter.report.html.chunks import box_chunks, image_index
 from reporter.report.html.curves import class_curves, threshold_charts, timeline_charts
 from reporter.report.html.environment import render
-from reporter.report.html.examples import Examples, gather_examples
+from reporter.report.html.examples import Examples, gather_examples, most_boxes_in
 from reporter.report.html.image_views import packed_sweep, view_data
 from reporter.report.html.listings import MOST_ROWS, Listings, choose_listings
+from reporter.report.html.outlines import Traced
 from reporter.report.html.parts import MOST_BYTES, PageFiles, with_parts
+from reporter.report.html.picks import pick_examples
 from reporter.report.html.suspects import Review, review_of
 from reporter.report.html.words import thresholds_in_words
 from reporter.report.results import Report
@@ -40,7 +43,10 @@ class Page:
         return self.files.html
 
 
-def render_page(report: Report, workers: Workers) -> Page:
+def render_page(
+    report: Report, workers: Workers, drawing_of: Callable[[Ints], Drawing | None] = lambda _: None
+) -> Page:
+    """`drawing_of` the sample tells what to draw while its pictures are open."""
     analysis, settings = report.analysis, report.settings.report
     images, by_image = analysis.evaluation.dataset.images, analysis.evaluation.outcomes.by_image
     index = image_index(images, {"tp": by_image.tp, "fp": by_image.fp, "fn": by_image.fn})
@@ -50,19 +56,20 @@ def render_page(report: Report, workers: Workers) -> Page:
     # Room is kept for the list of images, unless it would leave little for anything else.
     index_bytes = len(index.encode()) if len(index.encode()) <= _MOST_INDEX_BYTES else 0
     budget = max(_LEAST_BUDGET, MOST_BYTES - _FIXED_BYTES - table_bytes - index_bytes)
-    traced: Traced = {}
-    while True:  # more than once only with many outlines, or names or galleries far longer than usual
+    picks = pick_examples(analysis, listings, extra_images, most_boxes_in(budget))
+    traced, drawing = Traced(), drawing_of(picks.sample)
+    while True:  # more than once only with very many outlines, or names or galleries far longer than usual
         examples = gather_examples(
-            analysis, listings, extra_images, budget, traced, workers, pictures=settings.pictures
+            analysis, picks, budget, traced, drawing, workers, pictures=settings.pictures
         )
         review = review_of(analysis, examples.run)
         html = _render(report, listings, examples, review, workers)
         excess = len(html.encode()) + index_bytes - MOST_BYTES
         if excess <= 0 or budget == _LEAST_BUDGET:
             break
-        budget = max(_LEAST_BUDGET, int(budget * 0.8) - excess)
+        budget, drawing = max(_LEAST_BUDGET, int(budget * 0.8) - excess), None
     parts = {"images": index, **review.parts(), **examples.lists.parts(), **box_chunks(examples.run, workers)}
-    return Page(with_parts(html, parts), examples.sample)
+    return Page(with_parts(html, parts), picks.sample)
 
 
 def _render(report: Report, listings: Listings, examples: Examples, review: Review, workers: Workers) -> str:

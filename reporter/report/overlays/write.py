@@ -13,8 +13,8 @@ import numpy as np
 from reporter.config.settings import Settings
 from reporter.data.dataset import Dataset, Images
 from reporter.measure.evaluation import Evaluation
+from reporter.pictures.drawing import Drawing
 from reporter.pictures.encode import Picture, jpeg
-from reporter.pictures.features import Drawing
 from reporter.pictures.overlay import Marks, draw_overlay
 from reporter.pictures.source import map_pictures
 from reporter.report.overlays.marks import marks_by_image
@@ -29,15 +29,13 @@ _MOST_IN_FULL_COLOUR = 1000  # it takes half as long again to encode, which only
 
 def early_overlays(settings: Settings, folder: Path, evaluation: Evaluation) -> Drawing | None:
     """The overlays that wait for no finding, and so can be drawn while the pictures are measured."""
-    images = evaluation.dataset.images
-    if not _draws(settings, images) or not (chosen := _chosen(evaluation, settings.overlays, shown=())):
-        return None
-    paths = overlay_paths(images.names, chosen)
+    return _drawing(settings, folder, evaluation, _chosen(evaluation, settings.overlays, shown=()))
 
-    def keep(image: int, content: bytes) -> None:
-        _write(folder / "overlays" / paths[image], content)
 
-    return Drawing(_drawer(len(chosen)), marks_by_image(evaluation, sorted(chosen)), keep)
+def sample_overlays(report: Report, folder: Path, shown: Iterable[int]) -> Drawing | None:
+    """The overlays that follow the report's sample, and so can be drawn while its pictures are embedded."""
+    chosen = set(map(int, shown)) if report.settings.overlays == "worst" else set()
+    return _drawing(report.settings, folder, report.analysis.evaluation, chosen)
 
 
 def write_overlays(report: Report, shown: Iterable[int], folder: Path, workers: Workers) -> dict[int, str]:
@@ -49,7 +47,7 @@ def write_overlays(report: Report, shown: Iterable[int], folder: Path, workers: 
     subfolders = _subfolders(report, chosen)
     paths = overlay_paths(images.names, subfolders)
     first = {image: folder / subfolders[image][0] / paths[image] for image in sorted(subfolders)}
-    written = {image for image, path in first.items() if path.exists()}  # by `early_overlays`
+    written = {image for image, path in first.items() if path.exists()}  # while it was open for other work
 
     left = [image for image in first if image not in written]
     marks_of = marks_by_image(evaluation, left)
@@ -72,6 +70,18 @@ def write_overlays(report: Report, shown: Iterable[int], folder: Path, workers: 
         index = {images.names[image]: path for image, path in showcase.items()}
         (folder / SHOWCASE_INDEX).write_text(json.dumps(index, indent=2), encoding="ascii", newline="\n")
     return files_in("overlays")
+
+
+def _drawing(settings: Settings, folder: Path, evaluation: Evaluation, chosen: set[int]) -> Drawing | None:
+    images = evaluation.dataset.images
+    if not _draws(settings, images) or not chosen:
+        return None
+    paths = overlay_paths(images.names, chosen)
+
+    def keep(image: int, content: bytes) -> None:
+        _write(folder / "overlays" / paths[image], content)
+
+    return Drawing(_drawer(len(chosen)), marks_by_image(evaluation, sorted(chosen)), keep)
 
 
 def _draws(settings: Settings, images: Images) -> bool:
