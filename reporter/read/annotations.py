@@ -130,6 +130,8 @@ class Annotations:
     _: KW_ONLY
     geometries: Sequence[str] = ()
     """Those besides the box that the files could give, whichever is wanted."""
+    is_one_split: bool = False
+    """True when the file holds other splits too, as a table with a `split` column does."""
     fractional: bool = False
     """True when `xywh` holds fractions of the image, not pixels."""
     confidence: Floats | None = None

@@ -21,7 +21,7 @@ VALIDATION_NAMES = ("val", "valid", "validation")
 def split_names(split: str) -> Sequence[str]:
     """The names under which a data set may keep this split, the given one first."""
     if split == "train":
-        return (split, "trainval")
+        return (split, "training", "trainval")
     return (split, *VALIDATION_NAMES) if split in VALIDATION_NAMES else (split,)
 
 

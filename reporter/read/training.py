@@ -16,7 +16,7 @@ from reporter.pictures.sizes import IMAGE_SUFFIXES
 from reporter.read.annotations import Annotations, ClassList
 from reporter.read.files import is_file, is_folder, list_files
 from reporter.read.image_names import clean, match_names
-from reporter.read.joining.join import Joined
+from reporter.read.joining.join import Joined, is_one_split
 from reporter.read.recognise import read_truth
 from reporter.workers import Workers
 
@@ -50,10 +50,12 @@ def read_training(data: DataSettings, dataset: Dataset, workers: Workers) -> Tra
     """None if there is none to be found. One that `data.train` names must be readable."""
     if data.train is not None:
         return _named(data.train, data, dataset, workers)
-    labels_path, root = _labels_beside(data), dataset.images.root
-    if labels_path and root is None and labels_path.stat().st_size > _MOST_BYTES_UNASKED:
-        return None
-    annotations = _readable(labels_path, data, workers)
+    root, labels_path, annotations = dataset.images.root, None, None
+    for labels_path in _likely_labels(data, dataset):
+        if root is None and labels_path.stat().st_size > _MOST_BYTES_UNASKED:
+            return None
+        if (annotations := _readable(labels_path, data, workers)) is not None:
+            break
     if labels_path and annotations and labels_path == data.ground_truth and _are_own(annotations, dataset):
         return TrainingSplit(shown_name(labels_path), None, None, is_evaluated=True)
     folder = training_counterpart(root) if root else None
@@ -71,7 +73,7 @@ def _named(path: Path, data: DataSettings, dataset: Dataset, workers: Workers) -
         photos = _photos(annotations, training_counterpart(root) if root else None, root)
     elif is_folder(path):
         labels_of_images = path.with_name("labels") if path.name == "images" else None
-        for place in (path, labels_of_images, _labels_beside(data)):
+        for place in (path, labels_of_images, *_likely_labels(data, dataset)):
             annotations = annotations or _readable(place, data, workers)
         # What the user named is searched whole, whichever of its photos have labels.
         is_data_set = annotations is not None and holds_every_split(path)
@@ -86,11 +88,12 @@ def _named(path: Path, data: DataSettings, dataset: Dataset, workers: Workers) -
     return TrainingSplit(shown_name(path), photos, _labels(annotations, dataset) if annotations else None)
 
 
-def _labels_beside(data: DataSettings) -> Path | None:
-    if data.ground_truth is None:
-        return None
-    is_whole = holds_every_split(data.ground_truth)
-    return data.ground_truth if is_whole else training_counterpart(data.ground_truth)
+def _likely_labels(data: DataSettings, dataset: Dataset) -> list[Path]:
+    if (own := data.ground_truth) is None:
+        return []
+    if holds_every_split(own):
+        return [own]
+    return list(filter(None, [own if is_one_split(dataset) else None, training_counterpart(own)]))
 
 
 def _read(path: Path, data: DataSettings, workers: Workers) -> Annotations:

@@ -8,6 +8,7 @@ from reporter.config.settings import DataSettings
 from reporter.config.splits import evaluated_split, shown_name
 from reporter.explain.analysis import Analysis
 from reporter.measure.uncertainty import Uncertainty
+from reporter.read.joining.join import is_one_split
 from reporter.store.summary import Summary, overall_values, plain
 
 
@@ -37,7 +38,7 @@ def _inputs(analysis: Analysis, data: DataSettings) -> Summary:
     }
     training = analysis.audit.training if analysis.audit else None
     return {
-        "split": evaluated_split(data),
+        "split": data.split if is_one_split(analysis.evaluation.dataset) else evaluated_split(data),
         **{key: path and shown_name(path) for key, path in paths.items()},
         "train": training.name if training and not training.is_evaluated else None,
     }

@@ -199,3 +199,26 @@ def test_boxes_in_memory_are_audited_against_a_named_split(tmp_path):
         collector.add(tmp_path / "valid/images" / name, labels, {**labels, "scores": [0.9]})
     audit = collector.diagnose(train="train/images").summary["audit"]
     assert (audit["leaks"]["images"], audit["unlike_training"]["count"]) == (1, 0)
+
+
+@pytest.mark.parametrize(
+    ("file", "word"), [("all.csv", "train"), ("all.csv", "Training"), ("all.xml", "Train")]
+)
+def test_a_file_of_several_splits_is_its_own_training_split(tmp_path, file, word):
+    evaluated, train = photos("v", 3), photos("t", 2, 2)
+    _, predictions = write_project(tmp_path, evaluated | train, found=list(evaluated))
+    splits = dict.fromkeys(evaluated, "val") | dict.fromkeys(train, word)
+    rows = "".join(f"{name}.jpg,{split},cat,64,60,128,132\n" for name, split in splits.items())
+    box = '<box label="cat" xtl="64" ytl="60" xbr="128" ybr="132"/>'
+    images = "".join(
+        f'<image name="{name}.jpg" subset="{split}" width="{WIDTH}" height="{HEIGHT}">{box}</image>'
+        for name, split in splits.items()
+    )
+    labels = tmp_path / "valid" / file
+    is_table = labels.suffix == ".csv"
+    labels.write_text(
+        f"image,split,class,x1,y1,x2,y2\n{rows}" if is_table else f"<annotations>{images}</annotations>"
+    )
+    summary = reporter.diagnose(labels, predictions).summary
+    assert (summary["audit"]["leaks"]["images"], summary["audit"]["leaks"]["training_images"]) == (1, 2)
+    assert (summary["inputs"]["split"], summary["inputs"]["train"]) == ("val", f"valid/{file}")

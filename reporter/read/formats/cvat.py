@@ -73,7 +73,7 @@ def read(source: Source) -> Annotations:
     annotations = collector.annotations(str(path), "CVAT XML", role, declared)
     if len(subsets) > 1:
         note = f"Of the subsets {examples(subsets)}, the {role.noun} are {examples(chosen)}."
-        annotations = annotations.noting(note)
+        annotations = replace(annotations, is_one_split=len(chosen) < len(subsets)).noting(note)
     pictures = path.parent / "images"
     homes = [pictures / clean(chosen[0]), pictures] if len(chosen) == 1 else [pictures]
     annotations = annotations.with_images(root=next(filter(is_folder, homes), None))

@@ -50,6 +50,12 @@ class Joined(Dataset):
     in_predictions: Mapping[str, str] = field(default_factory=dict)
     geometries: Sequence[str] = ()
     """Those besides the box that both could give, the likeliest first."""
+    is_one_split: bool = False
+    """True when the label file holds other splits too."""
+
+
+def is_one_split(dataset: Dataset) -> bool:
+    return isinstance(dataset, Joined) and dataset.is_one_split
 
 
 def join(
@@ -221,6 +227,7 @@ def _assembled(
         in_labels=_spellings(truth.classes, dict(enumerate(classes.truth))),
         in_predictions=_spellings(predicted.classes, classes.predicted),
         geometries=shared_geometries(truth, predicted),
+        is_one_split=truth.is_one_split,
     )
 
 

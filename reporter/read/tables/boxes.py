@@ -45,7 +45,7 @@ def annotations_of(table: Table, source: Source, form: Form | None = None) -> An
         reading = replace(reading, explicit=True)
     table = in_split(table, reading, source)
     annotations = _boxes(table, reading, form, source)
-    annotations = replace(annotations, format=format, has_columns=True)
+    annotations = replace(annotations, format=format, has_columns=True, is_one_split=table.is_one_split)
     unsettled = "" if annotations.open_layouts else f" as '{annotations.layout or 'corners'}'"
     annotations = annotations.noting(f"The {source.role.noun}' columns: {reading}{unsettled}.")
     if source.role is Role.PREDICTIONS:
