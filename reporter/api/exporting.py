@@ -9,9 +9,10 @@ from reporter.api.options import AnyPath
 from reporter.errors import InputError
 from reporter.mend.decisions import read_decisions
 from reporter.mend.edits import find_suspects
-from reporter.mend.files import copy_pictures, new_folder, write_file
+from reporter.mend.files import copy_pictures, write_file
 from reporter.mend.tasks import cvat, label_studio
 from reporter.mend.tasks.task import tasks_of
+from reporter.store.folder import new_folder
 from reporter.workers import Workers
 
 

@@ -17,11 +17,11 @@ from reporter.measure.evaluation import evaluate_dataset
 from reporter.mend.changes import Copy, Job
 from reporter.mend.decisions import read_decisions
 from reporter.mend.edits import accepted_suspects
-from reporter.mend.files import new_folder
 from reporter.mend.formats.catalogue import write_copy
 from reporter.mend.mended import mended, require_same_labels
 from reporter.mend.source import as_first_read, labels_of_run
 from reporter.read import read_dataset
+from reporter.store.folder import new_folder
 from reporter.workers import Workers
 
 

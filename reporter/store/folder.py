@@ -4,19 +4,21 @@ import itertools
 import os
 import re
 import shutil
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from filelock import Timeout
 
 from reporter.errors import InputError, OutputError, examples
+from reporter.mend.files import require_outside
 from reporter.store.edits import edited_files, file_digest
 from reporter.store.locks import file_lock
 from reporter.store.manifest import MANIFEST, Manifest, folder_format, read_manifest, write_manifest
 
 DEFAULT_PARENT = Path("reports")
-_LOCK, _SCRATCH = ".reporter-lock", ".reporter-scratch"
+_LOCK, _SCRATCH, _ASIDE = ".reporter-lock", ".reporter-scratch", ".reporter-"
 
 
 @contextmanager
@@ -40,6 +42,46 @@ def output_folder(named: Path | None, name: str, write: Callable[[Path], object]
         yield folder
 
 
+@contextmanager
+def new_folder(folder: Path, sources: Iterable[Path | None] = ()) -> Iterator[Path]:
+    """Yields a draft, which becomes `folder`. It may not lie in `sources`, which are read whole."""
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        raise InputError(
+            f"output: {folder} already holds files, and none is ever replaced. Name a new folder."
+        )
+    require_outside(folder, sources)
+    try:
+        folder.parent.mkdir(parents=True, exist_ok=True)
+        for earlier in folder.parent.glob(f"{_ASIDE}*"):
+            _remove_if_abandoned(earlier)
+        with TemporaryDirectory(prefix=_ASIDE, dir=folder.parent) as aside, file_lock(Path(aside, _LOCK)):
+            draft = Path(aside, _SCRATCH, folder.name)
+            draft.mkdir(parents=True)
+            yield draft
+            if folder.exists():  # it may be someone's working folder, so it stays
+                for entry in draft.iterdir():
+                    entry.rename(folder / entry.name)
+            else:
+                draft.rename(folder)
+    except OSError as error:
+        raise OutputError(f"Cannot write {folder}: {error.strerror or error}. Set another output.") from error
+
+
+def _remove_if_abandoned(folder: Path) -> None:
+    """One that holds nothing but a killed run's draft. A run that still lives holds the lock."""
+
+    def is_only_a_draft() -> bool:
+        return {entry.name for entry in folder.iterdir()} == {_LOCK, _SCRATCH}
+
+    with suppress(OSError):  # as filelock's `Timeout` is
+        if is_only_a_draft():
+            with file_lock(folder / _LOCK, blocking=False):
+                if not is_only_a_draft():  # its run has just finished
+                    return
+                shutil.rmtree(folder / _SCRATCH)
+            folder.rmdir()
+
+
 def _concerns_an_input(error: OSError, output: Path) -> bool:
     """`write` reads too. An error that names no file, as a full disk's, is the output's."""
     if not isinstance(error.filename, str):
@@ -61,6 +103,8 @@ def _created(named: Path | None, name: str) -> Iterator[Path]:
     existed = named is not None and wanted.is_dir()
     for number in itertools.count(1):
         folder = wanted if number == 1 else wanted.with_name(f"{wanted.name}-{number}")
+        if named is None:
+            _remove_if_abandoned(folder)
         try:
             folder.mkdir(exist_ok=named is not None)
             break

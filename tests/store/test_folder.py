@@ -1,6 +1,8 @@
 import errno
 import json
 import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -161,3 +163,36 @@ def test_a_copied_folder_is_not_taken_for_an_edited_one(first_release, delay):
     for name in files:
         os.utime(OUT / name, (manifest.stat().st_mtime + delay,) * 2)
     assert (save({"a": "new"}) / "a").read_text() == "new"
+
+
+@pytest.mark.parametrize(
+    ("opening", "left"),
+    [
+        ("output_folder(None, 'run', write)", ["run", "run-2"]),
+        ("new_folder(Path('reports', NAME))", ["last", "meanwhile"]),
+    ],
+)
+def test_a_killed_runs_draft_goes_with_the_next_and_a_living_ones_stays(opening, left):
+    def started(name, then=""):
+        script = f"""
+from pathlib import Path
+from reporter.store.folder import new_folder, output_folder
+NAME = {name!r}
+def write(draft):
+    (draft / "summary.json").write_text("{{}}")
+    {then}
+with {opening} as folder:
+    write(folder)
+"""
+        return subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE, stdout=subprocess.PIPE)
+
+    with started("killed", "print(flush=True); input()") as killed:
+        killed.stdout.readline()
+        with started("meanwhile") as meanwhile:
+            assert meanwhile.wait() == 0
+        assert list(Path("reports").glob("*/.reporter-scratch/*/summary.json"))
+        killed.kill()
+    with started("last") as last:
+        assert last.wait() == 0
+    assert sorted(path.name for path in Path("reports").iterdir()) == left
+    assert not list(Path("reports").rglob(".reporter-*"))
