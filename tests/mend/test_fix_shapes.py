@@ -71,3 +71,22 @@ def test_a_run_of_boxes_adds_a_pose_without_points():
     reporter.diagnose(*files).save("report")
     added = json.loads(reporter.fix("report", decide(), "coco").ground_truth.read_text())["annotations"][-1]
     assert (added["keypoints"], added["num_keypoints"]) == ([0] * 51, 0)
+
+
+def test_oriented_boxes_are_written_to_dota_in_its_own_spelling():
+    def box(left):
+        return f"{left + 20} 10 {left + 60} 50 {left + 40} 70 {left} 30"
+
+    head, sound = "imagesource:x\r\ngsd:0.1\r\n", f"{box(10)} small-car 0\r\n{box(100)} ship 0\r\n"
+    texts = {1: f"{box(100)} ship 1\r\n", 2: sound.replace("small-car", "ship")}
+    for n in IMAGES:
+        write(f"set/labelTxt/im{n}x.txt", head + texts.get(n, sound))
+    for name, left in (("small-car", 10), ("ship", 100)):
+        write(f"Task1/Task1_{name}.txt", "".join(f"im{n}x 0.9 {box(left)}\n" for n in IMAGES))
+    options = {"geometry": "obb", "image_size": SIZE, "classes": ["Small Car", "Ship"]}
+    reporter.diagnose("set", "Task1", **options).save("report")
+    fixed = reporter.fix("report", decide(), "copy")
+    assert fixed.before["map50"] < fixed.after["map50"] == 1
+    copied = [(fixed.ground_truth / f"im{n}x.txt").read_bytes().decode() for n in IMAGES]
+    added = "30.0 10.0 70.0 50.0 50.0 70.0 10.0 30.0 small-car 0\r\n"
+    assert copied == [head + texts[1] + added] + [head + sound] * 7

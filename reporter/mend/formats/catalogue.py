@@ -3,10 +3,11 @@
 from pathlib import Path
 
 from reporter.mend.changes import Copy, Job
-from reporter.mend.formats import as_coco, coco, voc, yolo
+from reporter.mend.formats import as_coco, coco, dota, voc, yolo
 
 _OWN_WRITERS = {
     "YOLO text": yolo.write,
+    "DOTA text": dota.write,
     "COCO JSON": coco.write,
     "LVIS JSON": coco.write,
     "Pascal VOC XML": voc.write,

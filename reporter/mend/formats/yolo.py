@@ -33,7 +33,7 @@ def write(job: Job, folder: Path) -> Copy:
     splits = _splits(job, description) if description else {}
     for places in splits.values():
         require_outside(job.destination, [*places, *map(label_folder_of, places)])
-    files = _label_files(job)
+    files = label_file_of_each(job)
     if description and job.settings.report.pictures and (mirrored := _own_folders(job, description, splits)):
         top, copy = description.parent, Copy("YOLO", description.name)
         _mirror(job, description, mirrored, folder)
@@ -65,8 +65,8 @@ def _pictures(job: Job) -> Path | None:
     return root if root and is_folder(root) and job.settings.report.pictures else None
 
 
-def _label_files(job: Job) -> list[Path | None]:
-    """Each image's, if it has one."""
+def label_file_of_each(job: Job) -> list[Path | None]:
+    """None for an image that has none."""
     source, images = Path(job.labels.source), job.labels.images
     present = label_files(source, list_files(source, [".txt"]))
     found = match_names(images.names, [name[:-4] for name in present]).index.tolist()

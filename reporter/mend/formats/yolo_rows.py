@@ -1,8 +1,7 @@
-"""Changes rows of one YOLO label file, and leaves every other byte."""
+"""What a change does to a row of a YOLO label file."""
 
-import codecs
-import re
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
@@ -14,35 +13,17 @@ from reporter.geometry.poses import Poses
 from reporter.geometry.shapes import Outline
 from reporter.mend.changes import Change, Job
 from reporter.mend.formats.poses import labelled_points
-from reporter.read.rows import plain_rows
+from reporter.mend.formats.text_rows import rows_of, with_rows
 
 _BOX_FIELDS = 5
 _SQUARE = b"0 0 1 0 1 1 0 1".split()
 
 
 def changed_text(content: bytes, changes: Sequence[Change], job: Job) -> bytes:
-    body = content.removeprefix(codecs.BOM_UTF8)
-    lines = body.splitlines(keepends=True)
-    rows = [line.split() for line in plain_rows(body, job.labels.source).split(b"\n")]
-    ending = found[0] if (found := re.search(rb"\r\n|\r|\n", body)) else b"\n"
     # Ultralytics cannot read a file that mixes boxes and polygons.
-    is_among_polygons = _has_polygons(job) and max(map(len, rows)) not in (_BOX_FIELDS, _BOX_FIELDS + 1)
-    blank = _blank_row(job, is_among_polygons)
-    added = []
-    for change in changes:
-        if change.row == NONE:
-            added.append(b" ".join(_changed(blank, change, job)))
-            continue
-        old = rows[job.place_of(change.row)[1] - 1]
-        # A repeated row counted once, so its repeats change with it.
-        for number in (number for number, row in enumerate(rows) if _numbers(row) == _numbers(old)):
-            line_end = lines[number][len(lines[number].rstrip(b"\r\n")) :]
-            lines[number] = b" ".join(_changed(old, change, job)) + line_end
-    if added and lines and not lines[-1].endswith((b"\r", b"\n")):
-        lines += [ending + row for row in added]
-    else:
-        lines += [row + ending for row in added]
-    return content[: len(content) - len(body)] + b"".join(lines)
+    widest = max(map(len, rows_of(content, job)))
+    blank = _blank_row(job, _has_polygons(job) and widest not in (_BOX_FIELDS, _BOX_FIELDS + 1))
+    return with_rows(content, changes, job, partial(_changed, job=job), blank)
 
 
 def notes_on(job: Job) -> list[str]:
@@ -66,10 +47,6 @@ def _blank_row(job: Job, is_polygon: bool) -> list[bytes]:
     return [b"0", *shape, *[b"1"] * (job.labels.confidence is not None)]
 
 
-def _numbers(fields: Sequence[bytes]) -> list[float]:
-    return [float(field) for field in fields if field != b"difficult"]
-
-
 def _changed(old: Sequence[bytes], change: Change, job: Job) -> list[bytes]:
     fields, labels = list(old), job.labels
     if change.name is not None:
@@ -91,7 +68,7 @@ def _shape(old: Sequence[bytes], corners: Floats, change: Change, job: Job) -> l
         return _spelled(_one_polygon(outline) / extent)
     near, far = corners.reshape(2, 2) / extent
     if _has_polygons(job) and len(old) > _BOX_FIELDS:
-        points = np.array(_numbers(old)).reshape(-1, 2)
+        points = np.array([float(field) for field in old if field != b"difficult"]).reshape(-1, 2)
         return _spelled(near + (far - near) * (points - points.min(axis=0)) / np.ptp(points, axis=0))
     box = _spelled(np.array([(near + far) / 2, far - near]))
     if isinstance(shapes, Poses) and job.labels.keypoints:
