@@ -64,8 +64,9 @@ def compare(arguments: tuple[str, ...]) -> None:
             logged = try_logging(folder, settings, workers)
     for doubt in comparison.doubts:
         say_item("Warning:", str(doubt), "yellow")
-    say(figures_text(comparison))
-    say(f"\n  {moves_sentence(comparison)}")
+    if not comparison.is_same_model:
+        say(figures_text(comparison))
+        say(f"\n  {moves_sentence(comparison)}")
     show_verdicts(comparison, comparison.gates)
     show_logging(logged, folder)
     say(f"\nOpen {shown(folder / 'compare.html')}", "bold")

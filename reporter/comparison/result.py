@@ -30,6 +30,8 @@ class ComparisonResult:
     """Both on the same images, classes and objects."""
     is_as_stored: bool
     """Whether aligning changed neither run, so that their own summaries can be compared."""
+    is_same_model: bool
+    """Whether their predictions are identical, so that every change is zero."""
     conditions: Sequence[Condition]
     subsets: Sequence[Subset]
     changes: "Changes"

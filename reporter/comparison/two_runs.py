@@ -70,6 +70,7 @@ def compare_runs(
         baseline=old,
         candidate=new,
         is_as_stored=not aligned.notes,
+        is_same_model=is_same_model,
         conditions=alignment.conditions,
         subsets=alignment.subsets,
         changes=changes,

@@ -1,10 +1,12 @@
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
 import reporter
 from reporter.doubts import Doubt
 from reporter.report.html.comparison.render import render_comparison
+from reporter.report.text.comparison import comparison_markdown
 from tests.browser.fixtures import browser, open_page  # noqa: F401
 from tests.comparison.runs import WORKERS, compared, finding, report_of, stored, with_images
 
@@ -87,3 +89,25 @@ def test_long_run_names_make_neither_page_scroll_sideways(runs, open_page, tmp_p
         page = open_page(folder / "compare.html", width=width)
         assert "W" * 79 in page.inner_text("#verdict")
         assert page.evaluate("document.documentElement.scrollWidth") <= width
+
+
+def opened(comparison, open_page):  # noqa: F811
+    Path("compare.html").write_text(render_comparison(comparison, WORKERS).html, encoding="utf-8")
+    return open_page(Path("compare.html").absolute())
+
+
+@pytest.mark.parametrize(("old", "verdict"), [({"shift": 25}, "mixed"), ({}, "worse")])
+def test_what_fell_is_told_once(old, verdict, open_page):  # noqa: F811
+    comparison = compared(finding(**old), finding(small=0.3))
+    header = opened(comparison, open_page).text_content("header")
+    assert comparison.verdict == verdict
+    for each in comparison.regressions:
+        is_deciding = each.text.startswith("mAP50-95 fell")
+        assert header.lower().count(each.text.lower()) == (0 if is_deciding else 1)
+
+
+def test_the_same_predictions_get_no_tables_of_zeros(open_page):  # noqa: F811
+    comparison = compared(finding(small=0.5), finding(small=0.5))
+    page = opened(comparison, open_page)
+    assert "Same model" in page.inner_text("#verdict")
+    assert "0.000" not in page.inner_text("main") + comparison_markdown(comparison)

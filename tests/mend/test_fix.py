@@ -54,6 +54,7 @@ def test_the_printed_commands_run_on_the_copy_and_say_what_the_labels_changed():
     assert invoke(*run, "mlflow.enabled=false").exit_code == 0
     said = invoke(*compare, "mlflow.enabled=false", "output=compared").output
     assert "(2 added, 1 given another class and 1 moved) take mAP50 from" in said
+    assert "0.000" not in said
     assert json.loads(Path("compared/compare.json").read_text())["labels"]["after"]["map50"] == 1
     with pytest.raises(InputError, match="made on other labels"):
         reporter.fix("report-fixed", "decisions.csv", "again")

@@ -27,26 +27,23 @@ def comparison_markdown(comparison: ComparisonResult) -> str:
     changed = comparison.summary["changed_classes"]
     classes = [f"Classes that got {word}: {', '.join(names)}." for word, names in changed.items() if names]
     warnings = [f"Warning: {doubt}" for doubt in comparison.doubts]
-    points = [
-        *map(str, in_brief(comparison.gates)),
-        *warnings,
-        *comparison.notes,
-        moves_sentence(comparison),
-        *classes,
-    ]
+    points = [*map(str, in_brief(comparison.gates)), *warnings, *comparison.notes]
+    if comparison.is_same_model:
+        return verdict_markdown(comparison.title, comparison.sentence, None, points)
+    points += [moves_sentence(comparison), *classes]
     return verdict_markdown(comparison.title, comparison.sentence, _figures(comparison), points)
 
 
-def verdict_markdown(title: str, sentence: str, table: Table, points: Sequence[str]) -> str:
+def verdict_markdown(title: str, sentence: str, table: Table | None, points: Sequence[str]) -> str:
     """The summary.md of a comparison or a ranking."""
     blocks = [
         f"## {markdown_text(title)}",
         markdown_text(sentence),
-        markdown_table(table),
+        markdown_table(table) if table else "",
         "\n".join(f"- {markdown_text(each)}" for each in points),
-        "The intervals cover the choice of images, not the training seed.",
+        "The intervals cover the choice of images, not the training seed." if table else "",
     ]
-    return "\n\n".join(blocks) + "\n"
+    return "\n\n".join(filter(None, blocks)) + "\n"
 
 
 def _figures(comparison: ComparisonResult) -> Table:

@@ -36,6 +36,7 @@ def render_comparison(comparison: ComparisonResult, workers: Workers) -> PageFil
         moves=pairs.moves,
         comparison=comparison,
         summary=summary,
+        further_falls=_further_falls(comparison),
         similarity=similarity,
         examples=pairs.examples,
         has_pictures=any(embedded.layers for embedded in pairs.embedded_images),
@@ -62,6 +63,15 @@ def render_comparison(comparison: ComparisonResult, workers: Workers) -> PageFil
         resamples=RESAMPLES,
     )
     return with_parts(html, pairs.parts)
+
+
+def _further_falls(comparison: ComparisonResult) -> list[Summary]:
+    """Those that the verdict's sentence does not tell. It always gives the deciding metric."""
+    return [
+        stored
+        for each, stored in zip(comparison.regressions, comparison.summary["regressions"], strict=True)
+        if each.text not in comparison.sentence and each.metric.key != comparison.changes.metric.key
+    ]
 
 
 def _both(summary: Summary, curve: str) -> list[Series]:
