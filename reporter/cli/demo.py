@@ -1,5 +1,7 @@
 """`reporter demo`."""
 
+import os
+from contextlib import chdir
 from pathlib import Path
 
 import click
@@ -37,7 +39,9 @@ def demo(arguments: tuple[str, ...]) -> None:
     for configuration in configurations:
         output = home / "reports" / configuration.stem
         settings = load_settings(configuration, [f"output={output}", *against, *overrides])
-        with workers_with_bars(settings) as workers:
+        # The default MLflow store is in the working folder, and the tutorial's later runs start in `home`.
+        has_store = settings.mlflow.tracking_uri or os.environ.get("MLFLOW_TRACKING_URI")
+        with chdir(Path.cwd() if has_store else home), workers_with_bars(settings) as workers:
             runs.append(run_job(settings, workers))
         against = [f"baseline={runs[-1].folder}"]
     baseline, candidate = runs
@@ -49,7 +53,7 @@ def demo(arguments: tuple[str, ...]) -> None:
         show_logging(baseline.logged, baseline.folder)
     say()
     show_results(candidate.report)
-    show_logging(candidate.logged, candidate.folder)
+    show_logging(candidate.logged, candidate.folder, every_link=True)
     _show_what_next(home, candidate.folder)
     raise SystemExit(max(status_of(run.report.gates, run.logged) for run in runs))
 

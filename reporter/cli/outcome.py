@@ -55,14 +55,14 @@ def show_verdicts(comparison: ComparisonResult | None, gates: Sequence[Gate]) ->
         say_item(f"{gate.outcome}:", gate.text, "green" if gate.passed else "red")
 
 
-def show_logging(logged: Logged | LoggingError | None, folder: Path) -> None:
+def show_logging(logged: Logged | LoggingError | None, folder: Path, *, every_link: bool = False) -> None:
     if logged is None:
         return
     say()
     if isinstance(logged, LoggingError):
         complain(f"{logged}\n{send_later(shown(folder))}")
         return
-    for line in logged.lines:
+    for line in logged.lines if every_link else logged.brief:
         say(line)
 
 

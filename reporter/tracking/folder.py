@@ -24,7 +24,7 @@ from reporter.tracking.evaluation_tables import TABLES_TAG, tables_tag, write_vi
 from reporter.tracking.files import Files
 from reporter.tracking.hosts import Host
 from reporter.tracking.keys import change_values, curve_values, summary_values
-from reporter.tracking.links import Logged, logged, run_link, runs_link
+from reporter.tracking.links import ALL_RUNS, Logged, logged, run_link, runs_link
 from reporter.tracking.metrics import curve_metrics, send, value_metrics
 from reporter.tracking.models import Model, find_model
 from reporter.tracking.outgoing import Outgoing, outgoing, short_tags
@@ -111,7 +111,7 @@ def _links_to_all_runs(store: Store, run: "Run", contents: Contents, prefix: str
     if views := saved_views(store, run, prefix):
         table, charts = views
         links = {
-            "All, a table": runs_link(store, run, viewStateShareKey=table),
+            ALL_RUNS: runs_link(store, run, viewStateShareKey=table),
             "All, charted": runs_link(store, run, compareRunsMode="CHART", viewStateShareKey=charts),
         }
     if SHOWCASE_INDEX in contents.files:

@@ -18,6 +18,7 @@ if TYPE_CHECKING:
     from mlflow.entities import Run
     from mlflow.entities.model_registry import ModelVersion
 
+ALL_RUNS = "All, a table"
 _LOCAL_UI = "http://127.0.0.1:5000"
 _AZURE_STUDIO = "https://ml.azure.com"
 _AZURE_WORKSPACE = re.compile(r"/subscriptions/[^?]+/workspaces/[^/?]+")
@@ -29,6 +30,12 @@ class Logged:
     run_id: str
     lines: list[str]
     """For the terminal: where the run is, and how to open it."""
+
+    @property
+    def brief(self) -> list[str]:
+        """Up to the table of all runs, whose own buttons lead to the views that follow."""
+        ends = (n for n, line in enumerate(self.lines, 1) if line.startswith(f"  {ALL_RUNS}:"))
+        return self.lines[: next(ends, None)]
 
 
 def run_link(store: Store, run: "Run", artifact: str | None) -> str:

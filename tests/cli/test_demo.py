@@ -36,8 +36,17 @@ def test_the_demo_diagnoses_compares_and_logs_two_runs_with_no_settings():
     assert f"Open {reports / 'candidate' / 'compare.html'}" in result.stdout
     assert "mlflow ui --backend-store-uri" in result.stdout
 
-    client = MlflowClient(f"sqlite:///{Path('mlflow.db').resolve()}")
+    # The tutorial's later runs start in the demo's folder, and must find its store there.
+    assert [path.name for path in Path().iterdir()] == ["reporter-demo"]
+    client = MlflowClient(f"sqlite:///{(home / 'mlflow.db').resolve()}")
     runs = client.search_runs([client.get_experiment_by_name("detection-reporter-demo").experiment_id])
     assert {run.info.run_name: (run.info.status, run.data.metrics["diagnosis/map"]) for run in runs} == {
         each["name"]: ("FINISHED", each["overall"]["map"]) for each in (baseline, candidate)
     }
+
+    again = CliRunner().invoke(main, ["run", str(home / "baseline.yaml")]).stdout
+    assert ("All, a table" in again, "Side by side" in again, "Side by side" in result.stdout) == (
+        True,
+        False,
+        True,
+    )
