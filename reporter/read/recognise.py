@@ -25,6 +25,7 @@ from reporter.read.formats import (
     voc,
     yolo,
 )
+from reporter.read.formats.yolo_files import label_files
 from reporter.read.source import Source, split_names
 from reporter.read.tables import files as tables
 from reporter.read.unread import refuse_unread
@@ -191,7 +192,7 @@ def _usual_places(source: Source) -> list[str]:
 def _prevailing_files(folder: Path) -> tuple[str, list[str]]:
     """The syntax that most of a folder's files are in, and those files."""
     names = list_files(folder, [".txt", ".xml", *tables.RECORD_SUFFIXES, *tables.TABLE_SUFFIXES])
-    texts = yolo.label_files(folder, names)
+    texts = label_files(folder, names)
     xmls = [name for name in names if name.lower().endswith(".xml")]
     jsons = [name for name in names if name.lower().endswith(tables.RECORD_SUFFIXES)]
     sheets = [name for name in names if name.lower().endswith(tables.TABLE_SUFFIXES)]

@@ -18,7 +18,9 @@ from reporter.mend.formats.yolo_rows import changed_text, notes_on
 from reporter.pictures.sizes import IMAGE_SUFFIXES
 from reporter.read.class_names import NAME_FILES
 from reporter.read.files import is_file, is_folder, list_files
-from reporter.read.formats.yolo import label_files, label_folder_of, split_places
+from reporter.read.formats.yolo import split_places
+from reporter.read.formats.yolo_files import label_files
+from reporter.read.formats.yolo_splits import label_folder_of
 from reporter.read.image_names import match_names, without_suffix
 from reporter.read.source import VALIDATION_NAMES, split_names
 

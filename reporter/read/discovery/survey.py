@@ -17,7 +17,7 @@ from reporter.read.class_names import NAME_FILES
 from reporter.read.discovery.described import SUFFIXES, described
 from reporter.read.files import is_file, read_start
 from reporter.read.formats.mot import looks_like_mot
-from reporter.read.formats.yolo import box_files, holds_names
+from reporter.read.formats.yolo_files import box_files, holds_names
 
 _DEPTH = 7
 _FILES_OPENED = 20

@@ -10,7 +10,7 @@ from reporter.read.annotations import Annotations, Role
 from reporter.read.class_names import folded
 from reporter.read.files import read_text
 from reporter.read.formats.voc_origin import as_devkit_results
-from reporter.read.formats.yolo import names_beside
+from reporter.read.formats.yolo_files import names_beside
 from reporter.read.image_names import is_picture_name, without_suffix
 from reporter.read.source import Source
 from reporter.read.tables.boxes import annotations_of
