@@ -16,6 +16,7 @@ from reporter.cli.init import init
 from reporter.cli.log import log
 from reporter.cli.run import run
 from reporter.cli.select import select
+from reporter.process.heap import share_one_heap
 
 
 @click.group(
@@ -36,3 +37,4 @@ def main() -> None:
     # Imports make many objects and little garbage: looking for it costs half a second.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    share_one_heap()
