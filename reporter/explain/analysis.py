@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from reporter.arrays import Floats, Ints
+from reporter.arrays import Bools, Floats, Ints
 from reporter.audit.audit import Audit, audit_of
 from reporter.config.settings import Settings
 from reporter.data.dataset import Dataset, Instances
@@ -78,9 +78,14 @@ class Analysis:
     uncertainty: Uncertainty
     audit: Audit | None
     """None when it is turned off."""
-    saw_pictures: bool
+    has_picture: Bools
+    """Per image: whether it could be read."""
     warnings: Sequence[str]
     """The evaluation's, and those about the pictures."""
+
+    @property
+    def saw_pictures(self) -> bool:
+        return bool(self.has_picture.any())
 
     @cached_property
     def clusters(self) -> Sequence[Cluster]:
@@ -127,6 +132,7 @@ class _Failures:
 class _Pictures:
     """What the pictures add."""
 
+    read: Bools
     pixels: Pixels | None = None
     lookalikes: Sequence[Lookalikes] = ()
     warnings: Sequence[str] = ()
@@ -205,7 +211,7 @@ def analyse(
         joints=type_joints(evaluation, workers),
         uncertainty=measures.uncertainty,
         audit=audit,
-        saw_pictures=saw_pictures,
+        has_picture=pictures.read,
         warnings=[
             *evaluation.warnings,
             *pictures.warnings,
@@ -245,7 +251,7 @@ def _look_at_pictures(
     dataset: Dataset, rows: Ints, features: "Features | None", workers: Workers, drawing: "Drawing | None"
 ) -> _Pictures:
     if dataset.images.root is None:
-        return _Pictures()
+        return _Pictures(np.zeros(len(dataset.images), bool))
     from reporter.pictures.features import measure_pictures  # brings OpenCV
 
     features = features or measure_pictures(
@@ -258,7 +264,8 @@ def _look_at_pictures(
         "brightness and blur."
     )
     pixels = Pixels(features.images, objects, features.quality) if features.read.any() else None
-    return _Pictures(pixels, group_lookalikes(rows, crops, objects), [warning] if unread else [], features)
+    lookalikes = group_lookalikes(rows, crops, objects)
+    return _Pictures(features.read, pixels, lookalikes, [warning] if unread else [], features)
 
 
 def _audit(

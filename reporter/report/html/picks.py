@@ -1,7 +1,7 @@
 """Picks what the report shows in pictures: the sample of images, and the examples of every number."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain
 
@@ -51,18 +51,24 @@ def pick_examples(analysis: Analysis, listings: Listings, extra_images: int, mos
     suspects = _suspect_picks(analysis, listings.suspects)
     worst = [image for gallery in listings.galleries.values() for image in gallery]
 
+    def pictured_first(parts: Iterable[Part]) -> list[Part]:
+        return [_pictured_first(part, analysis.has_picture) for part in parts]
+
     # The sample: the images that the page names, then more for the groups that have too few.
     held = np.zeros(len(dataset.images), bool)
     held[[*worst, *suspects[0].images[:_FEATURED_SUSPECTS], *chain.from_iterable(listings.clusters)]] = True
-    held[clearest_images([group.parts[0] for group in featured], _FEATURED_CROPS)] = True
+    held[clearest_images(pictured_first(group.parts[0] for group in featured), _FEATURED_CROPS)] = True
     boxes = np.diff(dataset.objects.image_starts(len(held)) + dataset.predictions.image_starts(len(held)))
-    parts = [*_parts(leading), *grouper.classes(), *_parts(trailing)]
+    parts = pictured_first([*_parts(leading), *grouper.classes(), *_parts(trailing)])
     held = choose_images(held, parts, extra_images, boxes, most_boxes)
     sample = np.flatnonzero(held)
     held[suspects[0].images] = True
 
     # The examples within it. The earlier in `shown`, the surer of a sharp patch.
-    groups = [(group, _pick(group.parts, held, _examples_per_part(group))) for group in [*leading, *trailing]]
+    groups = [
+        (group, _pick(pictured_first(group.parts), held, _examples_per_part(group)))
+        for group in [*leading, *trailing]
+    ]
     first = [(group, picked[0].take(slice(_FEATURED_CROPS))) for group, picked in groups[: len(featured)]]
     shown = [*(part for _, part in first), *suspects, *(part for _, picked in groups for part in picked)]
     any_error = _pick(grouper.errors(), held, int(held.sum()) * _MOST_PATCHES // 2)
@@ -80,6 +86,12 @@ def pick_examples(analysis: Analysis, listings: Listings, extra_images: int, mos
 
 def _parts(groups: Sequence[ExampleGroup]) -> list[Part]:
     return [part for group in groups for part in group.parts]
+
+
+def _pictured_first(part: Part, has_picture: Bools) -> Part:
+    """A crop without its picture shows only a box on grey."""
+    lacking = ~has_picture[part.images]
+    return part.take(np.argsort(lacking, kind="stable")) if lacking.any() and not lacking.all() else part
 
 
 def _examples_per_part(group: ExampleGroup) -> int:
