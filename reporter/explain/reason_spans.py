@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from reporter.arrays import NONE, Ints, in_pieces, is_run_start, stable_order
+from reporter.arrays import NONE, Ints, is_run_start, stable_order
 from reporter.explain.errors import Errors, ErrorType, MissReason, merging_pairs
 from reporter.geometry.overlaps import Overlaps
 from reporter.match.greedy import assign
 from reporter.measure.confusion import mistakable_pairs
 from reporter.measure.evaluation import Evaluation
-from reporter.measure.sweep import THRESHOLDS, threshold_step
+from reporter.measure.sweep import THRESHOLDS, prediction_steps
 
 
 class ReasonSpans(NamedTuple):
@@ -32,8 +32,7 @@ class ReasonSpans(NamedTuple):
 
 
 def reason_spans(evaluation: Evaluation, errors: Errors) -> ReasonSpans:
-    matching, confidence = evaluation.matching, evaluation.dataset.predictions.confidence
-    step = in_pieces(lambda piece: threshold_step(confidence[piece]).astype(np.int8), len(confidence))
+    matching, step = evaluation.matching, prediction_steps(evaluation.dataset)
     match = matching.matched_prediction
     matched, is_unmatched = np.flatnonzero(match != NONE), match == NONE
     missed_from = np.zeros(len(match), int)

@@ -18,6 +18,12 @@ def threshold_step(confidence: Floats) -> Ints:
     return nearest
 
 
+def prediction_steps(dataset: Dataset) -> Ints:
+    """Every prediction's `threshold_step`, in a byte."""
+    confidence = dataset.predictions.confidence
+    return in_pieces(lambda piece: threshold_step(confidence[piece]).astype(np.int8), len(confidence))
+
+
 def sweep_thresholds(dataset: Dataset, matching: Matching) -> Counts:
     """Shape (classes, thresholds)."""
     predictions, objects = dataset.predictions, dataset.objects

@@ -10,6 +10,7 @@ import reporter
 from reporter.pictures.decode import Photo
 from reporter.pictures.library_threads import one_blas_thread, one_opencv_thread
 from reporter.pictures.source import map_pictures
+from reporter.report.overlays import write
 from reporter.workers import Workers
 from tests.audit.projects import photos, write_project
 from tests.helpers import files_under, invoke
@@ -70,7 +71,7 @@ def test_a_failure_after_the_drawing_changes_no_folder(project, tmp_path):
     assert not (tmp_path / "new").exists()
 
 
-def test_drawing_every_overlay_takes_no_further_decode(project, monkeypatch):
+def test_drawing_the_overlays_takes_no_further_decode(project, monkeypatch):
     decodes, decode = Counter(), Photo._decode
 
     def counted(photo, flags):
@@ -78,9 +79,18 @@ def test_drawing_every_overlay_takes_no_further_decode(project, monkeypatch):
         return decode(photo, flags)
 
     monkeypatch.setattr(Photo, "_decode", counted)
-    for mode in ("none", "all"):
-        run(project, mode)
-    assert decodes["all"] == decodes["none"] > 0
+    monkeypatch.setattr(write, "_SHOWCASE_IMAGES", 0)  # those may lie outside the sample
+    drawn = {}
+    for mode in ("none", "worst", "all"):
+        drawn[mode] = len(list(run(project, mode).glob("overlays/*.jpg")))
+    assert drawn["all"] >= drawn["worst"] > drawn["none"]
+    assert decodes["all"] == decodes["worst"] == decodes["none"] > 0
+
+
+def test_the_samples_overlays_are_those_drawn_on_their_own(project):
+    sample, every = (files_under(run(project, mode) / "overlays") for mode in ("worst", "all"))
+    assert sample
+    assert sample.items() <= every.items()
 
 
 def test_a_deep_picture_is_measured_on_one_scale_and_drawn_on_its_own(tmp_path):

@@ -2,9 +2,13 @@ import numpy as np
 
 import reporter
 from reporter.geometry.masks import column
+from reporter.report.html import examples
 from reporter.report.html.box_table import RunBoxes
 from reporter.report.html.embedded_images import canvases_of
 from reporter.report.html.outlines import Traced
+from reporter.report.html.parts import MOST_BYTES
+from reporter.report.html.render import render_page
+from reporter.workers import Workers
 from tests.mask_scenes import disc, mask_files, rle
 
 
@@ -22,3 +26,16 @@ def test_kept_outlines_give_the_same_paths_and_are_traced_once(monkeypatch):
     run.paths(every[1:2], every[1:], keep=True)
     assert run.paths(every, every) == expected
     assert len(traced) == 6
+
+
+def test_outlines_that_would_overfill_the_page_are_allowed_for_before_it_is_laid_out(monkeypatch):
+    rng = np.random.default_rng(0)
+    labels = [(1, 1, rle(rng.random((120, 200)) < 0.3)) for _ in range(3)]
+    masks = reporter.diagnose(*mask_files(labels, [(*labels[0], 0.9)], [(200, 120)]), geometry="mask")
+    allowed, embed = [], examples.embed_images
+    monkeypatch.setattr(examples, "_MOST_PICTURE_BYTES", MOST_BYTES)
+    monkeypatch.setattr(examples, "embed_images", lambda *given: allowed.append(given[2]) or embed(*given))
+    with_outlines = render_page(masks._report, Workers()).files.bare
+    monkeypatch.setattr(column.Masks, "outlines", lambda _: None)
+    without = render_page(masks._report, Workers()).files.bare
+    assert allowed[1] - allowed[0] > (len(with_outlines) - len(without)) / 3 > 100_000

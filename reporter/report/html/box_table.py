@@ -13,7 +13,7 @@ from reporter.explain.partners import partners_of_objects, partners_of_predictio
 from reporter.explain.reason_spans import ReasonSpans, reason_spans
 from reporter.measure.counts import Status
 from reporter.measure.evaluation import Evaluation, status_if_kept
-from reporter.measure.sweep import threshold_step
+from reporter.measure.sweep import prediction_steps, threshold_step
 from reporter.report.html.crops import caption_codes, crop_windows, hull
 from reporter.report.html.embedded_images import LONGER_SIDE, Canvases
 from reporter.report.html.outlines import Traced, svg_path
@@ -73,9 +73,7 @@ class RunBoxes:
     def places(self, kind: InstanceKind, rows: Ints) -> Ints:
         if kind == "object":
             return rows - self.object_starts[self.dataset.objects.image[rows]]
-        image = self.dataset.predictions.image[rows]
-        objects = self.object_starts[image + 1] - self.object_starts[image]
-        return objects + rows - self.prediction_starts[image]
+        return rows + self._place_less_row[self.dataset.predictions.image[rows]]
 
     def table(self, objects: Ints, predictions: Ints) -> BoxTable:
         """`objects` and `predictions` are ascending rows."""
@@ -146,7 +144,7 @@ class RunBoxes:
         boxes = instances_of(self.dataset, kind)
         return {
             "image": boxes.image[rows],
-            "place": self.places(kind, rows),
+            "place": self.places(kind, rows).astype(np.int32),
             "label": boxes.label[rows],
             "cause": cause,
             "step": self._steps[scored_rows],
@@ -160,13 +158,18 @@ class RunBoxes:
         return list(map(svg_path, outlines, self.canvases.scale[self._images(objects, predictions)]))
 
     @cached_property
+    def _place_less_row(self) -> Ints:
+        """Per image, for its predictions."""
+        return np.diff(self.object_starts) - self.prediction_starts[:-1]
+
+    @cached_property
     def _spans(self) -> ReasonSpans:
         return reason_spans(self.evaluation, self.errors)
 
     @cached_property
     def _steps(self) -> Ints:
         """Per prediction, the highest step of the slider that it reaches. NONE picks the appended NONE."""
-        return np.append(threshold_step(self.dataset.predictions.confidence), [NONE]).astype(np.int8)
+        return np.append(prediction_steps(self.dataset), np.int8(NONE))
 
     def _images(self, objects: Ints, predictions: Ints) -> Ints:
         return np.append(self.dataset.objects.image[objects], self.dataset.predictions.image[predictions])

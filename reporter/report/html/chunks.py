@@ -1,16 +1,15 @@
 """Every box of a run, cut into parts of a few images each, so that the page loads only what it shows."""
 
 from collections.abc import Mapping
+from functools import partial
 from itertools import pairwise
-from typing import Any
 
 import numpy as np
 
 from reporter.arrays import Ints, is_run_start
 from reporter.data.dataset import Images
 from reporter.report.html.box_table import RunBoxes
-from reporter.report.html.parts import as_part, packed
-from reporter.workers import Workers
+from reporter.report.html.parts import Parts, as_part, packed
 
 _BOXES_PER_CHUNK = 8000
 _BOXES_PER_IMAGE = 8  # what its name and size weigh
@@ -22,10 +21,9 @@ def chunk_starts(run: RunBoxes) -> Ints:
     return np.flatnonzero(is_run_start(weight[:-1] // _BOXES_PER_CHUNK))
 
 
-def box_chunks(run: RunBoxes, workers: Workers) -> dict[str, str]:
-    spans = list(pairwise([*chunk_starts(run).tolist(), len(run.dataset.images)]))
-    chunks = workers.map(lambda span: as_part(_chunk(run, *span)), spans)
-    return {f"boxes-{run.key}{number}": chunk for number, chunk in enumerate(chunks)}
+def box_chunks(run: RunBoxes) -> Parts:
+    spans = pairwise([*chunk_starts(run).tolist(), len(run.dataset.images)])
+    return {f"boxes-{run.key}{number}": partial(_chunk, run, *span) for number, span in enumerate(spans)}
 
 
 def image_index(images: Images, counts: Mapping[str, Ints]) -> str:
@@ -33,7 +31,7 @@ def image_index(images: Images, counts: Mapping[str, Ints]) -> str:
     return as_part({"names": list(images.names), **packed(counts)})
 
 
-def _chunk(run: RunBoxes, first: int, end: int) -> dict[str, Any]:
+def _chunk(run: RunBoxes, first: int, end: int) -> str:
     objects = np.arange(run.object_starts[first], run.object_starts[end])
     predictions = np.arange(run.prediction_starts[first], run.prediction_starts[end])
     sizes = {
@@ -42,9 +40,9 @@ def _chunk(run: RunBoxes, first: int, end: int) -> dict[str, Any]:
     }
     boxes = run.table(objects, predictions)
     numbers = {**run.image_table(slice(first, end)), **sizes, **boxes, **run.span_table(objects, predictions)}
-    return {
+    texts = {
         "names": list(run.dataset.images.names[first:end]),
         "frames": run.frame_numbers(slice(first, end)),
         "paths": run.paths(objects, predictions),
-        **packed(numbers),
     }
+    return as_part(texts | packed(numbers))

@@ -92,8 +92,10 @@ def gather_examples(
 
 def _box_bytes(run: Evaluation, images: list[int], most_boxes: int, traced: Traced) -> int:
     """What those images' boxes will take. Of more than the page holds, an even spread stands for them."""
-    both = run.dataset.objects, run.dataset.predictions
-    objects, predictions = (np.flatnonzero(np.isin(each.image, images, kind="table")) for each in both)
+    held = np.zeros(len(run.dataset.images), bool)
+    held[images] = True
+    objects = np.flatnonzero(held[run.dataset.objects.image])
+    predictions = np.flatnonzero(held[run.dataset.predictions.image])
     count = len(objects) + len(predictions)
     step = max(1, math.ceil(count / most_boxes))
     outlines = traced.outlines(run, objects[::step], predictions[::step], keep=True) or ()

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter.arrays import NONE, Bools, Ints
+from reporter.arrays import NONE, Bools, Ints, descending_order
 from reporter.explain.analysis import Analysis
 from reporter.explain.errors import ErrorType
 from reporter.explain.words import error_types, miss_reasons
@@ -157,8 +157,7 @@ class Grouper:
     def by_status(self) -> dict[str, Part]:
         """What the slider's lists are made of. `faint` are the false alarms that a lower threshold adds."""
         evaluation, errors = self.analysis.evaluation, self.analysis.errors
-        faint = np.flatnonzero((evaluation.outcomes.predictions == Status.BELOW) & (errors.type != NONE))
-        faint = faint[np.argsort(-evaluation.dataset.predictions.confidence[faint], kind="stable")]
+        faint = self._surest_first((evaluation.outcomes.predictions == Status.BELOW) & (errors.type != NONE))
         return {
             **dict(zip(("fn", "fp"), self.errors(), strict=True)),
             "tp": self._part("Found", "object", self._found, 0),
@@ -182,9 +181,7 @@ class Grouper:
 
     @cached_property
     def _false_alarms(self) -> Ints:
-        evaluation = self.analysis.evaluation
-        rows = np.flatnonzero(evaluation.outcomes.predictions == Status.FP)
-        return rows[np.argsort(-evaluation.dataset.predictions.confidence[rows], kind="stable")]
+        return self._surest_first(self.analysis.evaluation.outcomes.predictions == Status.FP)
 
     @cached_property
     def _false_alarm_labels(self) -> Ints:
@@ -197,6 +194,11 @@ class Grouper:
     @cached_property
     def _found(self) -> Ints:
         return self._shuffled(self.analysis.evaluation.outcomes.objects == Status.TP)
+
+    def _surest_first(self, chosen: Bools) -> Ints:
+        rows = np.flatnonzero(chosen)
+        confidence = self.analysis.evaluation.dataset.predictions.confidence[rows]
+        return rows[descending_order(np.zeros(len(rows), np.int8), confidence)]
 
     @staticmethod
     def _shuffled(chosen: Bools) -> Ints:

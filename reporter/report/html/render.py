@@ -17,7 +17,7 @@ from reporter.report.html.examples import Examples, gather_examples, most_boxes_
 from reporter.report.html.image_views import packed_sweep, view_data
 from reporter.report.html.listings import MOST_ROWS, Listings, choose_listings
 from reporter.report.html.outlines import Traced
-from reporter.report.html.parts import MOST_BYTES, PageFiles, with_parts
+from reporter.report.html.parts import MOST_BYTES, PageFiles
 from reporter.report.html.picks import pick_examples
 from reporter.report.html.suspects import Review, review_of
 from reporter.report.html.words import thresholds_in_words
@@ -68,8 +68,8 @@ def render_page(
         if excess <= 0 or budget == _LEAST_BUDGET:
             break
         budget, drawing = max(_LEAST_BUDGET, int(budget * 0.8) - excess), None
-    parts = {"images": index, **review.parts(), **examples.lists.parts(), **box_chunks(examples.run, workers)}
-    return Page(with_parts(html, parts), picks.sample)
+    parts = {"images": lambda: index, **review.parts(), **examples.lists.parts(), **box_chunks(examples.run)}
+    return Page(PageFiles(html, parts, workers), picks.sample)
 
 
 def _render(report: Report, listings: Listings, examples: Examples, review: Review, workers: Workers) -> str:

@@ -2,6 +2,7 @@
 
 import hashlib
 from dataclasses import dataclass
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,7 +11,7 @@ from reporter.arrays import NONE, Ints
 from reporter.explain.analysis import Analysis
 from reporter.explain.suspects import SuspectKind
 from reporter.report.html.box_table import InstanceKind, RunBoxes
-from reporter.report.html.parts import as_part
+from reporter.report.html.parts import Parts, as_part
 from reporter.store.csv_file import csv_lines
 from reporter.store.review import suspect_columns
 
@@ -46,10 +47,12 @@ class Review:
         key = hashlib.sha256("\n".join(each.line for each in self.suspects).encode()).hexdigest()[:16]
         return {"header": self.header, "key": key, "total": len(self.suspects), "perPart": _PER_PART}
 
-    def parts(self) -> dict[str, str]:
-        rows = [each._asdict() for each in self.suspects]
-        starts = range(0, len(rows), _PER_PART)
-        return {f"suspects-{at // _PER_PART}": as_part(rows[at : at + _PER_PART]) for at in starts}
+    def parts(self) -> Parts:
+        starts = range(0, len(self.suspects), _PER_PART)
+        return {f"suspects-{start // _PER_PART}": partial(self._part, start) for start in starts}
+
+    def _part(self, start: int) -> str:
+        return as_part([each._asdict() for each in self.suspects[start : start + _PER_PART]])
 
 
 def review_of(analysis: Analysis, run: RunBoxes) -> Review:

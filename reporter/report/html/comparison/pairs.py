@@ -14,6 +14,7 @@ from reporter.report.html.box_table import InstanceKind, RunBoxes
 from reporter.report.html.chunks import box_chunks, image_index
 from reporter.report.html.embedded_images import EmbeddedImage, canvases_of, embed_images
 from reporter.report.html.image_views import Crop, ImageView, build_views, view_data
+from reporter.report.html.parts import Parts
 from reporter.workers import Workers
 
 _CROPS, _WHOLE_IMAGES = 12, 4
@@ -40,7 +41,7 @@ class Pairs:
     """By the fields of `Moves`."""
     moves: Sequence[Mapping[str, Any]]
     """What templates/js/moves.js reads. A box's `change` is its place here."""
-    parts: Mapping[str, str]
+    parts: Parts
 
 
 @dataclass(frozen=True)
@@ -101,7 +102,7 @@ def gather_pairs(comparison: ComparisonResult, workers: Workers) -> Pairs:
         key: np.bincount(each.boxes.image[each.rows], minlength=len(new.images))
         for key, each in kinds.items()
     }
-    parts = {"images": image_index(new.images, per_image), **lists.parts()}
+    index = {"images": lambda: image_index(new.images, per_image)}
     named_runs = dict(zip(("Baseline", "Candidate"), boxes, strict=True))
     return Pairs(
         list(embedded_images.values()),
@@ -110,7 +111,7 @@ def gather_pairs(comparison: ComparisonResult, workers: Workers) -> Pairs:
         ),
         {kind: _paired_examples(change, kinds[kind], views) for change, kind in enumerate(kinds)},
         listed,
-        parts | box_chunks(boxes[0], workers) | box_chunks(boxes[1], workers),
+        {**index, **lists.parts(), **box_chunks(boxes[0]), **box_chunks(boxes[1])},
     )
 
 

@@ -9,7 +9,7 @@ from reporter.report.html.charts import Chart, Series, series
 from reporter.report.html.comparison.pairs import gather_pairs
 from reporter.report.html.comparison.rows import class_table, condition_tables, error_table, metric_table
 from reporter.report.html.environment import render
-from reporter.report.html.parts import PageFiles, with_parts
+from reporter.report.html.parts import PageFiles
 from reporter.report.html.words import thresholds_in_words
 from reporter.report.text.comparison import HEADLINE
 from reporter.store.summary import Summary
@@ -62,7 +62,7 @@ def render_comparison(comparison: ComparisonResult, workers: Workers) -> PageFil
         fewest_images=FEWEST_IMAGES,
         resamples=RESAMPLES,
     )
-    return with_parts(html, pairs.parts)
+    return PageFiles(html, pairs.parts, workers)
 
 
 def _further_falls(comparison: ComparisonResult) -> list[Summary]:
