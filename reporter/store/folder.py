@@ -2,6 +2,7 @@
 
 import itertools
 import os
+import platform
 import re
 import shutil
 from collections.abc import Callable, Iterable, Iterator
@@ -55,8 +56,7 @@ def new_folder(folder: Path, sources: Iterable[Path | None] = ()) -> Iterator[Pa
         for earlier in folder.parent.glob(f"{_ASIDE}*"):
             _remove_if_abandoned(earlier)
         with TemporaryDirectory(prefix=_ASIDE, dir=folder.parent) as aside, file_lock(Path(aside, _LOCK)):
-            draft = Path(aside, _SCRATCH, folder.name)
-            draft.mkdir(parents=True)
+            draft = _new_draft(Path(aside), folder.name)
             yield draft
             if folder.exists():  # it may be someone's working folder, so it stays
                 for entry in draft.iterdir():
@@ -67,11 +67,23 @@ def new_folder(folder: Path, sources: Iterable[Path | None] = ()) -> Iterator[Pa
         raise OutputError(f"Cannot write {folder}: {error.strerror or error}. Set another output.") from error
 
 
+def _new_draft(folder: Path, name: str) -> Path:
+    draft = folder / _SCRATCH / name
+    draft.mkdir(parents=True)
+    _made_here(folder).touch()
+    return draft
+
+
+def _made_here(folder: Path) -> Path:
+    """Marks a draft as this machine's. On a shared disk, another machine's lock may not be seen."""
+    return folder / _SCRATCH / f"{_ASIDE}{folder_name(platform.node())}"
+
+
 def _remove_if_abandoned(folder: Path) -> None:
     """One that holds nothing but a killed run's draft. A run that still lives holds the lock."""
 
     def is_only_a_draft() -> bool:
-        return {entry.name for entry in folder.iterdir()} == {_LOCK, _SCRATCH}
+        return {entry.name for entry in folder.iterdir()} == {_LOCK, _SCRATCH} and _made_here(folder).exists()
 
     with suppress(OSError):  # as filelock's `Timeout` is
         if is_only_a_draft():
@@ -130,8 +142,7 @@ def _fill(folder: Path, write: Callable[[Path], object]) -> None:
     shutil.rmtree(scratch, ignore_errors=True)  # a killed run's
     previous = read_manifest(folder)
     old = previous.files if previous else []
-    draft = scratch / "new"
-    draft.mkdir(parents=True)
+    draft = _new_draft(folder, "new")
     try:
         write(draft)
         new = sorted(path.relative_to(draft).as_posix() for path in draft.rglob("*") if path.is_file())

@@ -1,14 +1,16 @@
 import errno
 import json
 import os
+import platform
 import subprocess
 import sys
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 
 from reporter.errors import InputError, OutputError
-from reporter.store.folder import output_folder
+from reporter.store.folder import new_folder, output_folder
 from reporter.store.manifest import finished_files
 
 OUT = Path("out")
@@ -196,3 +198,18 @@ with {opening} as folder:
         assert last.wait() == 0
     assert sorted(path.name for path in Path("reports").iterdir()) == left
     assert not list(Path("reports").rglob(".reporter-*"))
+
+
+def test_a_draft_stays_if_its_machines_locks_may_not_reach_this_one(monkeypatch):
+    def write(draft):
+        (draft / "a").write_text("first")
+        with monkeypatch.context() as elsewhere:
+            elsewhere.setattr(platform, "node", lambda: "another node")
+            elsewhere.setattr("reporter.store.folder.file_lock", lambda *_, **__: nullcontext())
+            save({"b": "second"}, named=None)
+            with new_folder(Path("reports/copy-2")):
+                pass
+
+    with output_folder(None, "run", write) as report, new_folder(Path("reports/copy")) as draft:
+        write(draft)
+    assert (report / "a").read_text() == Path("reports/copy/a").read_text() == "first"
