@@ -73,11 +73,12 @@ def test_a_run_of_boxes_adds_a_pose_without_points():
     assert (added["keypoints"], added["num_keypoints"]) == ([0] * 51, 0)
 
 
-def test_oriented_boxes_are_written_to_dota_in_its_own_spelling():
+@pytest.mark.parametrize("easy", ["0", "0.0"])
+def test_oriented_boxes_are_written_to_dota_in_its_own_spelling(easy):
     def box(left):
         return f"{left + 20} 10 {left + 60} 50 {left + 40} 70 {left} 30"
 
-    head, sound = "imagesource:x\r\ngsd:0.1\r\n", f"{box(10)} small-car 0\r\n{box(100)} ship 0\r\n"
+    head, sound = "imagesource:x\r\ngsd:0.1\r\n", f"{box(10)} small-car {easy}\r\n{box(100)} ship 0\r\n"
     texts = {1: f"{box(100)} ship 1\r\n", 2: sound.replace("small-car", "ship")}
     for n in IMAGES:
         write(f"set/labelTxt/im{n}x.txt", head + texts.get(n, sound))

@@ -9,7 +9,7 @@ from reporter.geometry.oriented import OrientedBoxes
 from reporter.mend.changes import Change, Copy, Job
 from reporter.mend.files import write_file
 from reporter.mend.formats import as_coco
-from reporter.mend.formats.text_rows import Row, rows_of, with_rows
+from reporter.mend.formats.text_rows import Row, rows_of, value_of, with_rows
 from reporter.mend.formats.yolo import label_file_of_each
 from reporter.read.image_names import without_suffix
 
@@ -43,7 +43,7 @@ def write(job: Job, folder: Path) -> Copy:
 
 def _parts(row: Row) -> tuple[Row, Row, Row]:
     """The corners, the class's words and the difficulty, which may be left out."""
-    end = len(row) - (len(row) > _CORNERS + 1 and row[-1].isdigit())
+    end = len(row) - (len(row) > _CORNERS + 1 and isinstance(value_of(row[-1]), float))
     return row[:_CORNERS], row[_CORNERS:end], row[end:]
 
 

@@ -23,7 +23,7 @@ def with_rows(
     body = content.removeprefix(codecs.BOM_UTF8)
     lines, rows = body.splitlines(keepends=True), rows_of(body, job)
     ending = found[0] if (found := re.search(rb"\r\n|\r|\n", body)) else b"\n"
-    values, added = [[_value(field) for field in row if field != b"difficult"] for row in rows], []
+    values, added = [[value_of(field) for field in row if field != b"difficult"] for row in rows], []
     for change in changes:
         if change.row == NONE:
             added.append(b" ".join(changed(blank, change)))
@@ -41,7 +41,7 @@ def with_rows(
     return content[: len(content) - len(body)] + b"".join(lines)
 
 
-def _value(field: bytes) -> float | bytes:
+def value_of(field: bytes) -> float | bytes:
     try:
         return float(field)
     except ValueError:
