@@ -72,7 +72,7 @@ def show_what_to_open(finished: Finished) -> None:
     if len(report.analysis.hard_images):
         say(f"The hardest images and the labels to check are ranked in {shown(folder / 'review')}")
     say(f"Open {shown(folder / 'report.html')}", "bold")
-    if report.comparison:
+    if report.comparison and not report.comparison.is_same_model:
         say(f"Open {shown(folder / 'compare.html')} for what was fixed and what broke", "bold")
     if not report.settings.report.pictures:
         say("No picture was drawn, as report.pictures is false.")

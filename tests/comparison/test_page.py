@@ -6,6 +6,7 @@ import pytest
 import reporter
 from reporter.doubts import Doubt
 from reporter.report.html.comparison.render import render_comparison
+from reporter.report.html.comparison.write import write_comparison
 from reporter.report.text.comparison import comparison_markdown
 from tests.browser.fixtures import browser, open_page  # noqa: F401
 from tests.comparison.runs import WORKERS, compared, finding, report_of, stored, with_images
@@ -111,3 +112,10 @@ def test_the_same_predictions_get_no_tables_of_zeros(open_page):  # noqa: F811
     page = opened(comparison, open_page)
     assert "Same model" in page.inner_text("#verdict")
     assert "0.000" not in page.inner_text("main") + comparison_markdown(comparison)
+
+
+def test_the_same_predictions_get_no_data_for_the_sections_left_out(tmp_path):
+    dataset = with_images(finding(small=0.5), root=tmp_path)
+    write_comparison(compared(dataset, dataset), tmp_path, WORKERS)
+    assert 'id="part-boxes' not in (tmp_path / "compare.html").read_text()
+    assert not (tmp_path / "compare_files").exists()

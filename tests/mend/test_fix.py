@@ -51,7 +51,9 @@ def test_the_printed_commands_run_on_the_copy_and_say_what_the_labels_changed():
     finished(project.yolo())
     printed = invoke("fix", "report", decide(), "output=my copy").output
     run, compare = (shlex.split(line)[1:] for line in printed.splitlines() if line.startswith("  reporter"))
-    assert invoke(*run, "mlflow.enabled=false").exit_code == 0
+    ran = invoke(*run, "mlflow.enabled=false", "baseline=report")
+    assert (ran.exit_code, "what broke" in ran.output) == (0, False)
+    assert ">Same model<" in Path("report-fixed/report.html").read_text("utf-8")
     said = invoke(*compare, "mlflow.enabled=false", "output=compared").output
     assert "(2 added, 1 given another class and 1 moved) take mAP50 from" in said
     assert "0.000" not in said

@@ -62,7 +62,7 @@ def render_comparison(comparison: ComparisonResult, workers: Workers) -> PageFil
         fewest_images=FEWEST_IMAGES,
         resamples=RESAMPLES,
     )
-    return PageFiles(html, pairs.parts, workers)
+    return PageFiles(html, {} if comparison.is_same_model else pairs.parts, workers)
 
 
 def _further_falls(comparison: ComparisonResult) -> list[Summary]:

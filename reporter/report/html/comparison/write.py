@@ -18,8 +18,8 @@ if TYPE_CHECKING:  # it brings SciPy, as the imports within the functions do
 def write_comparison(comparison: ComparisonResult, folder: Path, workers: Workers) -> None:
     from reporter.report.html.comparison.render import render_comparison
 
-    page = render_comparison(comparison, workers)
-    write_page(page, folder / "compare.html", comparison.candidate.evaluation, workers)
+    page, run = render_comparison(comparison, workers), comparison.candidate.evaluation
+    write_page(page, folder / "compare.html", run, workers, photos=not comparison.is_same_model)
     _write(folder / "compare.json", as_json(comparison.summary))
 
 
