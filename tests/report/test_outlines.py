@@ -1,3 +1,6 @@
+import json
+import re
+
 import numpy as np
 
 import reporter
@@ -39,3 +42,14 @@ def test_outlines_that_would_overfill_the_page_are_allowed_for_before_it_is_laid
     monkeypatch.setattr(column.Masks, "outlines", lambda _: None)
     without = render_page(masks._report, Workers()).files.bare
     assert allowed[1] - allowed[0] > (len(with_outlines) - len(without)) / 3 > 100_000
+
+
+def test_speckled_masks_leave_the_page_within_its_limit_and_the_viewer_their_outlines():
+    rng = np.random.default_rng(0)
+    labels = [(1, 1, rle(rng.random((400, 600)) < 0.2)) for _ in range(6)] + [(2, 1, rle(disc(60, 60, 40)))]
+    files = mask_files(labels, [(2, 1, rle(disc(140, 60, 40)), 0.9)], [(600, 400), (200, 120)])
+    page = render_page(reporter.diagnose(*files, geometry="mask")._report, Workers()).files
+    assert len(page.bare.encode()) <= MOST_BYTES
+    views = json.loads(re.search(r'id="view-data">(.*?)</script>', page.bare)[1])["views"]
+    assert (views["0"]["isPartial"], views["1"]["isPartial"], all(views["1"]["paths"])) == (True, False, True)
+    assert all(json.loads(page.parts["boxes-0"]())["paths"])

@@ -14,7 +14,7 @@ from reporter.report.html.box_lists import BoxLists
 from reporter.report.html.box_table import RunBoxes
 from reporter.report.html.embedded_images import canvases_of, embed_images
 from reporter.report.html.groups import ExampleGroup, Part
-from reporter.report.html.image_views import Crop, ImageView, build_views
+from reporter.report.html.image_views import Crop, ImageView, build_views, with_paths_within
 from reporter.report.html.outlines import Traced
 from reporter.report.html.picks import Picks
 from reporter.workers import Workers
@@ -65,6 +65,7 @@ def gather_examples(
     objects, predictions = picks.rows("object"), picks.rows("prediction")
     run = RunBoxes(evaluation, analysis.errors, canvases_of(dataset, embedded.values()), traced=traced)
     views = build_views(run, embedded, objects=objects, predictions=predictions, most_boxes=most_boxes)
+    views = with_paths_within(views, 3 * budget)  # so loose that leaving out boxes is tried first
 
     # The lists that are opened most come first, and are the likeliest to fit in the page.
     lists, statuses = BoxLists(), dict(picks.by_status)

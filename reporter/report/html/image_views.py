@@ -48,6 +48,7 @@ class ImageView:
     counts: Counts
     sweep: Counts
     """Of the whole image, at each of `THRESHOLDS`."""
+    lacks_outlines: bool = False
 
     @property
     def key(self) -> str:
@@ -140,6 +141,18 @@ def build_views(
     return views
 
 
+def with_paths_within(views: Mapping[int, ImageView], most_bytes: int) -> dict[int, ImageView]:
+    """The longest paths, as of masks in a thousand specks, give way to their envelopes."""
+    lengths = np.sort([len(path) for view in views.values() for path in view.paths or ()])
+    too_long = lengths[lengths.cumsum() > most_bytes].min(initial=most_bytes + 1)
+
+    def shortened(view: ImageView) -> ImageView:
+        paths = view.paths and [path if len(path) < too_long else "" for path in view.paths]
+        return replace(view, paths=paths, lacks_outlines=paths != view.paths)
+
+    return {image: shortened(view) for image, view in views.items()}
+
+
 def view_data(views: Iterable[ImageView], runs: Mapping[str, RunBoxes], has_photos: bool) -> dict[str, Any]:
     """What templates/js/image_views.js reads. `runs` are by their names, which a lone run does not need."""
     dataset = next(iter(runs.values())).dataset
@@ -184,5 +197,5 @@ def _one_view_data(view: ImageView) -> dict[str, Any]:
         "predictions": [len(view.predictions)],
         **{name: column.tolist() for name, column in tables.items()},
         "sweep": packed_sweep(view.counts, view.sweep),
-        "isPartial": bool(len(view.boxes["place"]) < run.box_counts[image]),
+        "isPartial": view.lacks_outlines or bool(len(view.boxes["place"]) < run.box_counts[image]),
     }
