@@ -91,3 +91,23 @@ def test_oriented_boxes_are_written_to_dota_in_its_own_spelling(easy):
     copied = [(fixed.ground_truth / f"im{n}x.txt").read_bytes().decode() for n in IMAGES]
     added = "30.0 10.0 70.0 50.0 50.0 70.0 10.0 30.0 small-car 0\r\n"
     assert copied == [head + texts[1] + added] + [head + sound] * 7
+
+
+def dota_with_a_repeated_row(geometry):
+    car, ship = "30 10 70 50 50 70 10 30", "120 10 160 50 140 70 100 30"
+    for n in IMAGES:
+        cars = f"{car} ship 0\n" * 2 if n == 1 else f"{car} car 0\n"
+        write(f"set/labelTxt/im{n}x.txt", f"{cars}{ship} ship 0\n")
+    for name, box in (("car", car), ("ship", ship)):
+        write(f"Task1/Task1_{name}.txt", "".join(f"im{n}x 0.9 {box}\n" for n in IMAGES))
+    reporter.diagnose("set", "Task1", geometry=geometry, image_size=SIZE).save("report")
+    return reporter.fix("report", decide(), "copy")
+
+
+def test_a_repeated_dota_row_is_a_label_of_its_own():
+    rows = (dota_with_a_repeated_row("obb").ground_truth / "im1x.txt").read_text().splitlines()
+    assert sorted(row.split()[8] for row in rows) == ["car", "ship", "ship"]
+
+
+def test_a_run_of_boxes_writes_no_dota_files():
+    assert dota_with_a_repeated_row("box").format == "COCO JSON"

@@ -10,7 +10,7 @@ from pathlib import Path
 import pytest
 
 from reporter.errors import InputError, OutputError
-from reporter.store.folder import new_folder, output_folder
+from reporter.store.folder import _new_draft, new_folder, output_folder
 from reporter.store.manifest import finished_files
 
 OUT = Path("out")
@@ -213,3 +213,13 @@ def test_a_draft_stays_if_its_machines_locks_may_not_reach_this_one(monkeypatch)
     with output_folder(None, "run", write) as report, new_folder(Path("reports/copy")) as draft:
         write(draft)
     assert (report / "a").read_text() == Path("reports/copy/a").read_text() == "first"
+
+
+def test_a_killed_runs_draft_stays_in_a_folder_that_holds_anything_else():
+    """A kill during the move leaves the previous report's files in it."""
+    folder = save({"a": "old"}, named=None)
+    (_new_draft(folder, "old") / "b").write_text("old")
+    (folder / ".reporter-lock").touch()
+    before = tree(folder)
+    assert save({"a": "new"}, named=None) != folder
+    assert tree(folder) == before
