@@ -27,7 +27,8 @@ def tint_disagreement(
         return
     ours, theirs = (_filled(outline, origin, window.shape) for outline in (predicted, labelled))
     for only, colour in ((ours & ~theirs, extra), (theirs & ~ours, lacking)):
-        window[only] = window[only] * (1 - _STRENGTH) + np.multiply(colour, _STRENGTH)
+        blend = np.column_stack([np.eye(3) * (1 - _STRENGTH), np.multiply(colour, _STRENGTH)])
+        cv2.copyTo(cv2.transform(window, blend), only.view(np.uint8), window)
 
 
 def _filled(outline: Outline, origin: Ints, shape: Sequence[int]) -> Bools:
