@@ -145,9 +145,11 @@ class Bench:
 
     def small(self) -> Iterator[Row]:
         real = {"ground_truth": "coco/instances_val.json", "predictions": "coco/predictions_a.json"}
-        output = f"output={self.folder / 'out'}"
+        output, photos = f"output={self.folder / 'out'}", "../coco-detr/images/val"
+        masks = REAL.with_name("coco-masks"), output, "matching.geometry=mask"
         for title, command in {
-            "206 COCO photos": run_command(REAL, output, **real, images="images/val"),
+            "206 COCO photos": run_command(REAL, output, **real, images=photos),
+            "the same with masks": run_command(*masks, **real, images=photos),
             "500 images of coco": run_command(self.workload("coco", "--images", times=0.1), output),
         }.items():
             yield f"`reporter run`, {title}", *self.medians(whole_process(*command)), "", None
