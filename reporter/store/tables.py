@@ -39,6 +39,7 @@ def write_tables(analysis: Analysis, summary: Summary, settings: Settings, folde
     write_parquet(tables / "findings.parquet", [_finding_table(analysis)])
     if coverage := dataset.coverage:
         write_parquet(tables / "coverage.parquet", [pa.table(_keys(dataset, coverage.image, coverage.label))])
+    pa.default_memory_pool().release_unused()  # NumPy, which writes the rest, cannot use what Arrow keeps
 
 
 def image_table(analysis: Analysis) -> pa.Table:

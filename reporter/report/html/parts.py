@@ -90,14 +90,14 @@ def as_part(value: Any) -> str:
 
 def packed(columns: Mapping[str, NDArray[Any]]) -> dict[str, Any]:
     """Columns of whole numbers, deflated. The text has no '/', so nothing in it can be taken for a path."""
-    narrow = {name: np.ascontiguousarray(column, _narrowest(column)) for name, column in columns.items()}
     # Such numbers repeat only in runs, and seeking other repeats would take as long again.
-    deflater = zlib.compressobj(strategy=zlib.Z_RLE)
-    deflated = b"".join([*(deflater.compress(column.data) for column in narrow.values()), deflater.flush()])
-    return {
-        "layout": [[name, column.itemsize, len(column)] for name, column in narrow.items()],
-        "bytes": base64.urlsafe_b64encode(deflated).decode(),
-    }
+    deflater, deflated, layout = zlib.compressobj(strategy=zlib.Z_RLE), bytearray(), []
+    for name, column in columns.items():
+        narrow = np.ascontiguousarray(column, _narrowest(column))
+        deflated += deflater.compress(narrow.data)
+        layout.append([name, narrow.itemsize, len(narrow)])
+    deflated += deflater.flush()
+    return {"layout": layout, "bytes": base64.urlsafe_b64encode(deflated).decode()}
 
 
 def _narrowest(column: NDArray[Any]) -> np.dtype[Any]:
