@@ -61,6 +61,14 @@ class Job:
         return changes
 
     @cached_property
+    def changes_by_image(self) -> dict[int, list[Change]]:
+        """Only the images that have any."""
+        by_image: dict[int, list[Change]] = {}
+        for change in self.changes:
+            by_image.setdefault(change.image, []).append(change)
+        return by_image
+
+    @cached_property
     def label_rows(self) -> Ints:
         """Per object of the data set, its row of the labels. NONE for a crowd, as regions are repeated."""
         labels, dataset = self.labels, self.dataset

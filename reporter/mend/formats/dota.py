@@ -1,6 +1,5 @@
 """The copy of DOTA's label files, for a run of oriented boxes."""
 
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -28,14 +27,13 @@ def write(job: Job, folder: Path) -> Copy:
             corners = [b"%.1f" % number for number in shapes.points[change.prediction].ravel()]
         return [*corners, *(name if change.name is None else _spelling(change.name, job)), *difficult]
 
-    by_image: dict[int, list[Change]] = defaultdict(list)
-    for change in job.changes:
-        by_image[change.image].append(change)
     for image, file in enumerate(label_file_of_each(job)):
-        if file or image in by_image:
+        if file or image in job.changes_by_image:
             content = file.read_bytes() if file else b""
-            if image in by_image:
-                content = with_rows(content, by_image[image], job, changed, [b"0"] * (_CORNERS + 2))
+            if image in job.changes_by_image:
+                content = with_rows(
+                    content, job.changes_by_image[image], job, changed, [b"0"] * (_CORNERS + 2)
+                )
             name = file.relative_to(source) if file else f"{without_suffix(images.names[image])}.txt"
             write_file(folder / _FOLDER / name, content)
     return Copy("DOTA text", _FOLDER, {"images": images.root} if images.root else {})

@@ -1,7 +1,6 @@
 """The copy of a folder of Pascal VOC files, whose new boxes count pixels as its old ones do."""
 
 import re
-from collections import defaultdict
 from pathlib import Path
 
 import numpy as np
@@ -28,11 +27,8 @@ def write(job: Job, folder: Path) -> Copy:
     for name in files:
         write_file(target / name, (source / name).read_bytes())
 
-    by_image: dict[int, list[Change]] = defaultdict(list)
-    for change in job.changes:
-        by_image[change.image].append(change)
     found, shift = match_names(images.names, [name[:-4] for name in files]).index, _shift(job)
-    for image, changes in by_image.items():
+    for image, changes in job.changes_by_image.items():
         rows, picture = np.flatnonzero(job.labels.image == image).tolist(), images.names[image]
         name = f"{without_suffix(picture)}.xml" if found[image] == NONE else files[found[image]]
         path = target / (job.place_of(rows[0])[0] if rows else name)

@@ -1,7 +1,6 @@
 """The copy of a YOLO data set: label files, pictures and a data.yaml, ready to train on."""
 
 import os
-from collections import defaultdict
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -12,7 +11,7 @@ import yaml
 from reporter.arrays import NONE
 from reporter.config.yaml_text import read_yaml
 from reporter.errors import InputError
-from reporter.mend.changes import Change, Copy, Job
+from reporter.mend.changes import Copy, Job
 from reporter.mend.files import copy_pictures, require_outside, write_file
 from reporter.mend.formats.yolo_rows import changed_text, notes_on
 from reporter.pictures.sizes import IMAGE_SUFFIXES
@@ -44,13 +43,10 @@ def write(job: Job, folder: Path) -> Copy:
     else:
         copy = _lay_out(job, description, splits, folder)
         targets = [folder / "labels" / f"{without_suffix(name)}.txt" for name in names]
-    by_image: dict[int, list[Change]] = defaultdict(list)
-    for change in job.changes:
-        by_image[change.image].append(change)
     for image, (file, target) in enumerate(zip(files, targets, strict=True)):
         content = file.read_bytes() if file else b""
-        if image in by_image:
-            write_file(target, changed_text(content, by_image[image], job))
+        if image in job.changes_by_image:
+            write_file(target, changed_text(content, job.changes_by_image[image], job))
         elif file:
             write_file(target, content)
     return replace(copy, notes=notes_on(job))
