@@ -32,13 +32,9 @@ def find_moves(baseline: Evaluation, candidate: Evaluation, workers: Workers) ->
     return Moves(
         fixed=_found_only_by(candidate, baseline),
         regressed=_found_only_by(baseline, candidate),
-        new=_most_confident_first(np.delete(new_rows, same.first), candidate),
-        gone=_most_confident_first(np.delete(old_rows, same.second), baseline),
+        new=candidate.dataset.predictions.most_confident_first(np.delete(new_rows, same.first)),
+        gone=baseline.dataset.predictions.most_confident_first(np.delete(old_rows, same.second)),
     )
-
-
-def _most_confident_first(rows: Ints, run: Evaluation) -> Ints:
-    return rows[np.argsort(-run.dataset.predictions.confidence[rows], kind="stable")]
 
 
 def _found_only_by(run: Evaluation, other: Evaluation) -> Ints:

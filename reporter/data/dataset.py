@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from reporter.arrays import Bools, Floats, Ints, stable_order
+from reporter.arrays import Bools, Floats, Ints, descending_order, stable_order
 from reporter.doubts import Doubt
 from reporter.geometry.boxes import Boxes
 from reporter.geometry.shapes import Rows, Shapes
@@ -76,6 +76,10 @@ class Predictions(Instances):
     confidence: Floats
     """Float64 from 0 to 1. All 1 when the file gives none."""
     has_confidence: bool = True
+
+    def most_confident_first(self, rows: Ints) -> Ints:
+        """Equals keep their order."""
+        return rows[descending_order(np.zeros(len(rows), np.int8), self.confidence[rows])]
 
 
 @dataclass(frozen=True)

@@ -166,7 +166,7 @@ def _errors_of(run: EvaluatedRun) -> SharedErrors:
     keeps_its_class = run.errors.confusion.mistaken_by[missed] == NONE
     return SharedErrors(
         missed[np.lexsort((-dataset.objects.shapes.areas()[missed], keeps_its_class))],
-        alarms[np.argsort(-dataset.predictions.confidence[alarms], kind="stable")],
+        dataset.predictions.most_confident_first(alarms),
     )
 
 

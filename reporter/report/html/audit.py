@@ -123,9 +123,9 @@ def _duplicate_drafts(duplicates: Duplicates, boxes: list[Floats]) -> list[_Draf
 def _single_draft(audit: Audit, image: int) -> _Draft:
     """With the false alarms that the model is sure of."""
     dataset, status = audit.evaluation.dataset, audit.evaluation.outcomes.predictions
-    rows = np.arange(*np.searchsorted(dataset.predictions.image, [image, image + 1]))
+    rows: Ints = np.arange(*np.searchsorted(dataset.predictions.image, [image, image + 1]))
     rows = rows[(status[rows] == Status.FP) & (dataset.predictions.confidence[rows] >= SURE)]
-    rows = rows[np.argsort(-dataset.predictions.confidence[rows], kind="stable")]
+    rows = dataset.predictions.most_confident_first(rows)
     boxes = dataset.predictions.corners(rows) / np.tile(dataset.images.extents[image], 2)
     caption = ""
     if len(rows):

@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from reporter.arrays import NONE, Bools, Ints, descending_order
+from reporter.arrays import NONE, Bools, Ints
 from reporter.explain.analysis import Analysis
 from reporter.explain.errors import ErrorType
 from reporter.explain.words import error_types, miss_reasons
@@ -196,9 +196,7 @@ class Grouper:
         return self._shuffled(self.analysis.evaluation.outcomes.objects == Status.TP)
 
     def _surest_first(self, chosen: Bools) -> Ints:
-        rows = np.flatnonzero(chosen)
-        confidence = self.analysis.evaluation.dataset.predictions.confidence[rows]
-        return rows[descending_order(np.zeros(len(rows), np.int8), confidence)]
+        return self.analysis.evaluation.dataset.predictions.most_confident_first(np.flatnonzero(chosen))
 
     @staticmethod
     def _shuffled(chosen: Bools) -> Ints:
