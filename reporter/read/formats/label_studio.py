@@ -12,9 +12,7 @@ import msgspec
 import numpy as np
 
 from reporter.errors import InputError, examples
-from reporter.geometry.envelopes import (
-    Point,
-)
+from reporter.geometry.envelopes import Point
 from reporter.geometry.masks.raw import RawMasks
 from reporter.geometry.shapes import Shapes
 from reporter.numerals import counted

@@ -41,7 +41,7 @@ def svg_path(outline: Outline, scale: Floats) -> str:
     path = ""
     for stroke in outline:
         points = (stroke.points * scale).round().astype(int)
-        numbers = msgspec.json.encode(points.ravel().tolist())[1:-1].decode()  # a fifth of str's time
+        numbers = msgspec.json.encode(points.ravel().tolist())[1:-1].decode()  # a tenth of str's time
         path += f"M{numbers}z" if stroke.closed else f"M{numbers}"
     return path
 

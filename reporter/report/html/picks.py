@@ -54,19 +54,25 @@ def pick_examples(analysis: Analysis, listings: Listings, extra_images: int, mos
     def pictured_first(parts: Iterable[Part]) -> list[Part]:
         return [_pictured_first(part, analysis.has_picture) for part in parts]
 
+    parts_of = {group.key: pictured_first(group.parts) for group in [*leading, *trailing]}
+
     # The sample: the images that the page names, then more for the groups that have too few.
     held = np.zeros(len(dataset.images), bool)
     held[[*worst, *suspects[0].images[:_FEATURED_SUSPECTS], *chain.from_iterable(listings.clusters)]] = True
-    held[clearest_images(pictured_first(group.parts[0] for group in featured), _FEATURED_CROPS)] = True
+    held[clearest_images([parts_of[group.key][0] for group in featured], _FEATURED_CROPS)] = True
     boxes = np.diff(dataset.objects.image_starts(len(held)) + dataset.predictions.image_starts(len(held)))
-    parts = pictured_first([*_parts(leading), *grouper.classes(), *_parts(trailing)])
+    parts = [
+        *(part for group in leading for part in parts_of[group.key]),
+        *pictured_first(grouper.classes()),
+        *(part for group in trailing for part in parts_of[group.key]),
+    ]
     held = choose_images(held, parts, extra_images, boxes, most_boxes)
     sample = np.flatnonzero(held)
     held[suspects[0].images] = True
 
     # The examples within it. The earlier in `shown`, the surer of a sharp patch.
     groups = [
-        (group, _pick(pictured_first(group.parts), held, _examples_per_part(group)))
+        (group, _pick(parts_of[group.key], held, _examples_per_part(group)))
         for group in [*leading, *trailing]
     ]
     first = [(group, picked[0].take(slice(_FEATURED_CROPS))) for group, picked in groups[: len(featured)]]
@@ -82,10 +88,6 @@ def pick_examples(analysis: Analysis, listings: Listings, extra_images: int, mos
         sample=sample,
         others=sorted(set(sample.tolist()) - set(worst)),
     )
-
-
-def _parts(groups: Sequence[ExampleGroup]) -> list[Part]:
-    return [part for group in groups for part in group.parts]
 
 
 def _pictured_first(part: Part, has_picture: Bools) -> Part:
